@@ -1,0 +1,22 @@
+"""Names for the arrays that stages hand to one another, and the two scales that a score has."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Rows = NDArray[np.int32]
+Scores = NDArray[np.float32]
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+_SUREST = 36.0  # log odds beyond which a float64 probability rounds to 1
+
+
+def probability(odds: Floats) -> Floats:
+    """The probability that these log odds stand for."""
+    return 1 / (1 + np.exp(-np.clip(odds, -_SUREST, _SUREST)))
+
+
+def log_odds(chance: Floats) -> Floats:
+    """The log odds of a probability, finite even at 0 and 1."""
+    with np.errstate(divide="ignore"):
+        return np.clip(np.log(chance) - np.log1p(-chance), -_SUREST, _SUREST)

@@ -1,0 +1,63 @@
+"""The command shell: our commands and the plugins', each imported only when it runs."""
+
+import logging
+import os
+import sys
+from typing import Any
+
+import click
+
+from .. import registry
+from ..errors import BarmError, PluginError
+from . import jobs, plugins
+
+
+class Shell(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [*self.commands, *registry.installed("command")]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in self.commands or cmd_name not in registry.installed("command"):
+            return self.commands.get(cmd_name)
+        try:
+            command: click.Command = registry.find("command", cmd_name)
+        except PluginError as error:
+            return _broken(cmd_name, error)
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (BarmError, OSError, MemoryError) as error:
+            if ctx.params["debug"] or isinstance(error, BrokenPipeError):
+                raise
+            raise click.ClickException(" ".join(_explain(error).split())) from error
+
+
+def _broken(name: str, error: PluginError) -> click.Command:
+    def refuse() -> None:
+        raise error
+
+    settings = {"ignore_unknown_options": True, "allow_extra_args": True}
+    return click.Command(name, callback=refuse, help=f"Broken: {error}", context_settings=settings)
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "out of memory; match fewer rows at a time, or --ignore long columns"
+    if isinstance(error, OSError) and error.filename:
+        return f"cannot open {error.filename}: {error.strerror}; check the path"
+    return str(error)
+
+
+@click.group(cls=Shell, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="barm-core")
+@click.option("--debug", is_flag=True, help="Show the traceback of an error.")
+def main(debug: bool) -> None:
+    """Find the records that are the same thing, with no configuration and no labels."""
+    logging.basicConfig(format="%(message)s", stream=sys.stderr)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin on the cores that ours need
+
+
+for _command in (jobs.link, jobs.dedupe, jobs.plan, jobs.block, plugins.plugins):
+    main.add_command(_command)

@@ -1,0 +1,40 @@
+"""Errors that a user can act on. The command shell prints each as one line."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from difflib import get_close_matches
+
+
+class BarmError(Exception):
+    """Bad input or options. The message gives the cause and the remedy."""
+
+
+class PluginError(BarmError):
+    """A plugin is missing, failed or broke its contract. The message names it."""
+
+
+class ContractError(BarmError):
+    """A matrix is not what its contract says."""
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> BarmError:
+    """The error for a mistyped name, with the nearest right one."""
+    known = list(known)
+    nearest = get_close_matches(name, known, n=1)
+    remedy = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(map(repr, known[:20]))}"
+    return BarmError(f"there is no {what} {name!r}; {remedy if known else 'there are none'}")
+
+
+@contextmanager
+def blame(kind: str, name: str) -> Iterator[None]:
+    """Put a plugin's name on whatever goes wrong inside it."""
+    try:
+        yield
+    except ContractError as error:
+        raise PluginError(f"the {kind} {name!r} broke its contract: {error}; report it to its author") from error
+    except (BarmError, MemoryError, OSError):
+        raise
+    except Exception as error:
+        raise PluginError(
+            f"the {kind} {name!r} failed with {type(error).__name__}: {error}; reinstall it or choose another"
+        ) from error

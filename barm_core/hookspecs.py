@@ -1,0 +1,53 @@
+"""Questions that many plugins answer at once. A `barm.hooks` entry point names a light module of answers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import pluggy
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from .inputs import Input
+    from .options import Options
+    from .plan import Attribute, Comparison, Plan
+
+hookspec = pluggy.HookspecMarker("barm")
+hookimpl = pluggy.HookimplMarker("barm")
+
+
+@hookspec(firstresult=True)
+def barm_plan(inputs: Sequence[Input], options: Options, linking: bool) -> Plan | None:
+    """Write a plan for these tables, heeding the options `id`, `ignore` and `match`."""
+
+
+@hookspec(firstresult=True)
+def barm_column_kind(header: str, sample: pl.Series) -> str | None:
+    """Name a column's kind from its header and a sample of its values, or pass with None."""
+
+
+@hookspec(firstresult=True)
+def barm_standardise(kind: str, values: pl.Series) -> pl.Series | None:
+    """Rewrite one source's values of this kind in their standard spelling, with placeholders as null."""
+
+
+@hookspec
+def barm_comparisons(attribute: Attribute) -> Sequence[Comparison] | None:
+    """Propose comparisons for an attribute, in place of those that the planner would choose."""
+
+
+@hookspec
+def barm_presets() -> dict[str, Callable[[Plan], Plan]] | None:
+    """Offer presets by name. Each turns the inferred plan into its own."""
+
+
+@hookspec
+def barm_progress(stage: str, done: int, total: int) -> None:
+    """Watch a run. A total of 0 means that the stage's length is not known."""
+
+
+@hookspec(firstresult=True)
+def barm_run_partitions(work: Callable[[Any], Any], partitions: Sequence[Any]) -> list[Any] | None:
+    """Apply `work` to each partition somewhere else, and return the outcomes in order."""

@@ -1,0 +1,86 @@
+"""The user's tables, as they came, and the way results go back."""
+
+import os
+from pathlib import Path
+from typing import Any, Self
+from urllib.parse import urlsplit
+
+import polars as pl
+from attrs import frozen
+
+from . import registry
+from .errors import BarmError, blame, unknown
+from .storage import Location
+
+
+@frozen(eq=False)
+class Input:
+    """One table, untouched. `library` says what kind of frame to hand results back in."""
+
+    name: str
+    frame: pl.DataFrame
+    library: str = "polars"
+
+    @classmethod
+    def read(cls, data: Any, name: str) -> Self:
+        """Take a path, a dict of columns, or a pandas, Polars or Arrow frame. A file brings its own name."""
+        if isinstance(data, str | os.PathLike):
+            plugin = _source_for(data)
+            with blame("source", plugin):
+                return cls(Path(data).name, registry.load("source", plugin).read(os.fspath(data)))
+        library = type(data).__module__.partition(".")[0]
+        try:
+            if library == "pandas":  # its object columns may mix numbers and text, which Arrow refuses
+                mixed = [column for column, kind in data.dtypes.items() if kind == "object"]
+                return cls(name, pl.from_pandas(data.astype(dict.fromkeys(mixed, "string"))), library)
+            frame = data.collect() if isinstance(data, pl.LazyFrame) else pl.DataFrame(data, strict=False)
+        except (ImportError, TypeError, ValueError, pl.exceptions.PolarsError) as error:
+            raise BarmError(f"cannot read {name} as a table: {error}") from error
+        return cls(name, frame, library)
+
+    def text(self, column: str) -> pl.Series:
+        """A column as text, or as lists of text, with blank cells missing."""
+        if column not in self.frame.columns:
+            raise unknown(f"column in {self.name} named", column, self.frame.columns)
+        values = self.frame[column]
+        if values.dtype.is_float():  # whole numbers turn into floats wherever a frame has gaps
+            return values.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+        if values.dtype == pl.List(pl.String):
+            return values
+        if values.dtype.is_nested() or values.dtype in (pl.Object, pl.Binary, pl.Duration):
+            values = pl.Series(column, [None if value is None else str(value) for value in values], pl.String)
+        return values.cast(pl.String).str.strip_chars().replace("", None)
+
+    def ids(self, column: str | None) -> pl.Series:
+        """The id of each row: that column, or the row's number from 1."""
+        if column is None:
+            return pl.int_range(1, self.frame.height + 1, eager=True).cast(pl.String)
+        ids, remedy = self.text(column), "give each row its own id, or name another column with --id"
+        if ids.has_nulls():
+            raise BarmError(f"{self.name} has no {column!r} in row {ids.is_null().arg_true()[0] + 1}; {remedy}")
+        if ids.n_unique() < len(ids):
+            raise BarmError(f"{self.name} uses the id {ids.filter(ids.is_duplicated())[0]!r} twice; {remedy}")
+        return ids
+
+    def hand_back(self, frame: pl.DataFrame) -> Any:
+        if self.library == "pandas":
+            return frame.to_pandas()
+        return frame.to_arrow() if self.library == "pyarrow" else frame
+
+
+def _source_for(location: Location) -> str:
+    """Source plugins are named after the URL scheme or file ending that they serve."""
+    text = os.fspath(location)
+    if "://" in text:
+        return urlsplit(text).scheme.partition("+")[0]
+    return Path(text).suffix.lstrip(".").lower() or "csv"
+
+
+def check_writable(location: Location) -> None:
+    registry.load("source", _source_for(location))
+
+
+def write(frame: pl.DataFrame, location: Location) -> None:
+    plugin = _source_for(location)
+    with blame("source", plugin):
+        registry.load("source", plugin).write(frame, os.fspath(location))

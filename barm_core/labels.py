@@ -1,0 +1,110 @@
+"""What the user knows about pairs, and what every answer must respect."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+from attrs import field, frozen
+
+from .arrays import Floats
+from .errors import BarmError
+from .inputs import Input
+from .matrices import BlockingMatrix, PositioningMatrix
+from .table import Table
+
+_VERDICTS = {"1": "match", "true": "match", "0": "non-match", "false": "non-match", "?": "uncertain"}
+
+
+@frozen(eq=False)
+class Labels:
+    """`pairs` has `left_id`, `right_id`, `verdict` (match, non-match or uncertain) and `origin`.
+
+    A pair with a discarded record, as (source, id), teaches nothing and constrains nothing.
+    """
+
+    pairs: pl.DataFrame = field(
+        factory=lambda: pl.DataFrame(schema=dict.fromkeys(["left_id", "right_id", "verdict", "origin"], pl.String))
+    )
+    discarded: frozenset[tuple[int, str]] = frozenset()
+
+    @classmethod
+    def read(cls, data: Any) -> Self:
+        """Take a file or frame of `left_id`, `right_id` and `label`: 1, 0 or `?`. A blank label is unanswered."""
+        given = Input.read(data, "the labels")
+        given = Input(given.name, given.frame.rename(lambda name: name.strip().lower()))
+        label = given.text("label").str.to_lowercase().str.strip_suffix(".0")
+        if len(wrong := label.filter(~label.is_in(list(_VERDICTS)))):
+            raise BarmError(f"{given.name} has the label {wrong[0]!r}; use 1, 0 or ?")
+        origin = given.text("origin") if "origin" in given.frame.columns else pl.lit("user")
+        ids = pl.DataFrame([given.text("left_id"), given.text("right_id")]).fill_null("")
+        return cls(ids.with_columns(verdict=label.replace(_VERDICTS), origin=origin).drop_nulls("verdict"))
+
+    @property
+    def ids(self) -> set[str]:
+        """Every id named, with and without the `file:` that tells apart equal ids in several files."""
+        named = {*self.pairs["left_id"], *self.pairs["right_id"]}
+        return named | {name.partition(":")[2] for name in named}
+
+    def locate(self, table: Table, names: Sequence[str]) -> tuple[PositioningMatrix, Floats]:
+        """The decided pairs as rows of the table, with 1 for a match and 0 for a non-match."""
+        pairs = self.pairs.filter(pl.col("verdict") != "uncertain")
+        one, other = (
+            rows_of(table, names, pairs[f"{side}_id"], number) for number, side in enumerate(["left", "right"])
+        )
+        pairs = pairs.with_columns(low=np.minimum(one, other), high=np.maximum(one, other))
+        if len(torn := pairs.filter(pl.col("verdict").n_unique().over("low", "high") > 1)):
+            raise BarmError(
+                f"{torn['left_id'][0]!r} and {torn['right_id'][0]!r} are labelled both ways; keep one label"
+            )
+        dropped = [row for source, id_ in self.discarded for row in table.members.filter(source=source, id=id_)["row"]]
+        pairs = pairs.filter(
+            pl.col("low") < pl.col("high"), ~pl.col("low").is_in(dropped), ~pl.col("high").is_in(dropped)
+        )
+        return PositioningMatrix(table, pairs["low"], pairs["high"]), (pairs["verdict"] == "match").cast(
+            float
+        ).to_numpy()
+
+
+def rows_of(table: Table, names: Sequence[str], ids: pl.Series, side: int) -> np.ndarray:
+    """The table's rows for these ids. In deduplicating several files, `file:id` tells equal ids apart."""
+    if ids.is_empty():
+        return np.empty(0, np.int32)
+    known = table.members.filter(source=side) if table.linking else table.members
+    if not table.linking and len(names) > 1:
+        prefix = pl.col("source").replace_strict(dict(enumerate(names)))
+        known = pl.concat([known, known.with_columns(id=prefix + ":" + pl.col("id"))])
+    known = known.filter(pl.col("id").is_in(ids.implode()))
+    if len(shared := known.filter(pl.col("id").is_duplicated())):
+        source, id_ = shared["source"][0], shared["id"][0]
+        raise BarmError(f"the id {id_!r} is in more than one table; write it as '{names[source]}:{id_}'")
+    found = ids.to_frame("id").join(known, on="id", how="left", maintain_order="left")
+    if len(lost := found.filter(pl.col("row").is_null())):
+        where = names[side] if table.linking else " or ".join(names)
+        raise BarmError(
+            f"{where} has no record with the id {lost['id'][0]!r}; check it, or name the id column with --id"
+        )
+    return found["row"].to_numpy()
+
+
+@frozen(eq=False)
+class Constraints:
+    """What a clusterer must respect, and a trainer too.
+
+    `duplicate_odds` has a factor per source, for the odds of a match that would put two of its records in one
+    entity: 0 forbids it, 1 leaves it free, and NaN asks the trainer to infer it.
+    """
+
+    threshold: float = 0.5
+    duplicate_odds: tuple[float, ...] = (1.0,)
+    labelled: PositioningMatrix | None = None
+    labels: Floats = field(factory=lambda: np.empty(0))
+
+    def verdicts(self, pairs: PositioningMatrix) -> Floats:
+        """For each pair, 1 if the user called it a match, 0 if a non-match, and otherwise NaN."""
+        if self.labelled is None or not len(self.labelled):
+            return np.full(len(pairs), np.nan)
+        known = BlockingMatrix.from_pairs(pairs.table, self.labelled.left, self.labelled.right)
+        labels = np.full(len(known) + 1, np.nan)
+        labels[known.find(self.labelled)] = self.labels
+        return labels[known.find(pairs)]

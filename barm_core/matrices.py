@@ -1,0 +1,229 @@
+"""The four matrices of the BARM paper. Stages know one another only through these."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+import polars as pl
+from attrs import evolve, field, frozen
+from numpy.typing import ArrayLike, NDArray
+
+from .arrays import Floats, Mask, Rows, Scores
+from .errors import BarmError, ContractError
+from .plan import Prior
+from .storage import Location, load_archive, save_archive
+from .table import Table
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+MOST_PAIRS = 200_000_000
+
+
+def _rows(numbers: ArrayLike) -> Rows:
+    return np.ascontiguousarray(numbers, np.int32)
+
+
+@frozen(eq=False, slots=False)
+class PositioningMatrix:
+    """P: the two row numbers of each compared pair."""
+
+    table: Table = field(repr=False)
+    left: Rows = field(converter=_rows)
+    right: Rows = field(converter=_rows)
+
+    def __attrs_post_init__(self) -> None:
+        if self.left.ndim != 1 or self.left.shape != self.right.shape:
+            raise ContractError("pairs need as many left rows as right rows")
+        if len(self) and not all(rows.min() >= 0 and rows.max() < len(self.table) for rows in (self.left, self.right)):
+            raise ContractError(f"a pair names a row outside the table's {len(self.table)}")
+
+    def __len__(self) -> int:
+        return len(self.left)
+
+    def __getitem__(self, chosen: Any) -> "PositioningMatrix":
+        return PositioningMatrix(self.table, self.left[chosen], self.right[chosen])
+
+    @property
+    def keys(self) -> NDArray[np.int64]:
+        """One number per pair, which sorts as (left, right) does."""
+        return self.left.astype(np.int64) << 32 | self.right
+
+    @property
+    def sparse(self) -> "csr_array[np.bool_]":
+        """The pairs as a Boolean matrix, left by right. Deduplication fills the upper triangle."""
+        from scipy.sparse import csr_array
+
+        left, right = self.table.sides
+        places = self.left, self.right - right.start
+        return csr_array((np.ones(len(self), bool), places), shape=(left.stop, right.stop - right.start))
+
+    def with_copies(self) -> "PositioningMatrix":
+        """In deduplication, these pairs and also each row that stands for identical records against itself."""
+        copied = np.flatnonzero((self.table.counts > 1) & (not self.table.linking))
+        return PositioningMatrix(self.table, np.append(self.left, copied), np.append(self.right, copied))
+
+    def by_id(self, **columns: ArrayLike) -> pl.DataFrame:
+        """The pairs of input rows that these stand for, in input order, with any columns given per pair."""
+        members, counts = self.table.members.with_row_index("member"), self.table.counts.astype(np.int64)
+        if (total := int(counts[self.left] @ counts[self.right])) > MOST_PAIRS:
+            raise BarmError(f"{total:,} pairs are too many to list; `barm dedupe` gives each row its entity instead")
+        pairs = pl.DataFrame({"left_row": self.left, "right_row": self.right, **columns})
+        for side in ("left", "right"):
+            pairs = pairs.join(members.select(pl.all().name.prefix(f"{side}_")), on=f"{side}_row")
+        once = (pl.col("left_row") != pl.col("right_row")) | (pl.col("left_member") < pl.col("right_member"))
+        return pairs.filter(once).sort("left_member", "right_member")
+
+
+@frozen(eq=False, slots=False)
+class BlockingMatrix(PositioningMatrix):
+    """B: the pairs worth comparing, each once and in order. `a | b` is the composite blocker (Eq. 1)."""
+
+    def __attrs_post_init__(self) -> None:
+        super().__attrs_post_init__()
+        if np.any(self.left >= self.right) or np.any(np.diff(self.keys) <= 0):
+            raise ContractError("a blocking matrix holds each pair once and in order; build it with `from_pairs`")
+
+    @classmethod
+    def from_pairs(cls, table: Table, one: ArrayLike, other: ArrayLike) -> Self:
+        """Takes pairs in any order, with repeats. Drops a row against itself and, in linking, against its own side."""
+        given = PositioningMatrix(table, one, other)
+        low, high = np.minimum(given.left, given.right), np.maximum(given.left, given.right)
+        left, right = table.sides
+        wanted = (low < high) & (low < left.stop) & (high >= right.start)
+        return cls._from_keys(table, PositioningMatrix(table, low, high).keys[wanted])
+
+    @classmethod
+    def _from_keys(cls, table: Table, keys: NDArray[np.int64]) -> Self:
+        keys.sort()
+        keys = keys[np.diff(keys, prepend=-1) > 0]
+        return cls(table, keys >> 32, keys & 0xFFFFFFFF)
+
+    def __or__(self, other: Self) -> Self:
+        if other.table is not self.table:
+            raise ContractError("only blocking matrices of one table can be combined")
+        return self._from_keys(self.table, np.concatenate([self.keys, other.keys])) if len(other) else self
+
+    def __sub__(self, other: Self) -> Self:
+        fresh = other.find(self) < 0
+        return type(self)(self.table, self.left[fresh], self.right[fresh])
+
+    def find(self, pairs: PositioningMatrix) -> NDArray[np.intp]:
+        """Where each of the pairs stands in this matrix, or -1."""
+        keys, wanted = np.append(self.keys, -1), pairs.keys
+        places = np.searchsorted(keys[:-1], wanted)
+        return np.where(keys[places] == wanted, places, -1)
+
+    def save(self, path: Location) -> None:
+        """Store the pairs by id, so that they outlive a change of row order or of plan."""
+        members, pairs = self.table.members, self.with_copies().by_id()
+        content = {"ids": members["id"].to_list(), "sources": members["source"].to_numpy()}
+        content |= {side: pairs[f"{side}_member"].to_numpy() for side in ("left", "right")}
+        save_archive(path, "blocking matrix", {"fingerprint": self.table.fingerprint, **content})
+
+    @classmethod
+    def load(cls, path: Location, table: Table) -> Self:
+        saved = load_archive(path, "blocking matrix")
+        if saved["fingerprint"] != table.fingerprint:
+            raise BarmError(f"{path} was made for tables with other ids; block these tables again")
+        members = pl.DataFrame({"source": saved["sources"], "id": pl.Series(saved["ids"], dtype=pl.String)})
+        rows = members.join(table.members, on=["source", "id"], maintain_order="left")["row"].to_numpy()
+        return cls.from_pairs(table, rows[saved["left"]], rows[saved["right"]])
+
+
+@frozen
+class Column:
+    """What a column of M is. Higher always means more alike, between `bounds`."""
+
+    measure: str
+    attributes: tuple[str, ...]
+    kind: str = "text"
+    prior: Prior = Prior()
+    bounds: tuple[float, float] = (0.0, 1.0)
+
+    @property
+    def name(self) -> str:
+        return f"{' + '.join(self.attributes)}: {self.measure}"
+
+    def checked(self, scores: ArrayLike, pairs: int) -> Scores:
+        scores, (low, high) = np.asarray(scores, np.float32), self.bounds
+        if scores.shape != (pairs,):
+            raise ContractError(f"{self.name} has shape {scores.shape} for {pairs} pairs")
+        if np.fmin.reduce(scores, initial=low) < low or np.fmax.reduce(scores, initial=high) > high:
+            raise ContractError(f"{self.name} has scores outside {low:g} to {high:g}")
+        return scores
+
+    def evidence(self, scores: Scores) -> tuple[Scores, Scores]:
+        """How far each score agrees and conflicts: 0 at neutral and when missing, 1 at the bound."""
+        above, below = (abs(bound - self.prior.neutral) for bound in reversed(self.bounds))
+        offset = scores - np.float32(self.prior.neutral)
+        agreement = np.fmax(offset, 0) / np.float32(above if 0 < above < np.inf else 1)
+        return agreement, np.fmax(-offset, 0) / np.float32(below if 0 < below < np.inf else 1)
+
+
+@frozen(eq=False)
+class MatchingMatrix:
+    """M: a row of scores for each pair of P. NaN means missing, which is no evidence either way."""
+
+    values: Scores = field(converter=lambda values: np.asfortranarray(values, np.float32))
+    columns: tuple[Column, ...]
+    positions: PositioningMatrix
+    base_log_odds: float = 0.0
+
+    def __attrs_post_init__(self) -> None:
+        if self.values.shape != (len(self.positions), len(self.columns)):
+            raise ContractError("a matching matrix needs a row per pair and a description per column")
+        for column, scores in zip(self.columns, self.values.T, strict=True):
+            column.checked(scores, len(self))
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    def __getitem__(self, chosen: Any) -> Self:
+        return evolve(self, values=self.values.T[:, chosen].T, positions=self.positions[chosen])
+
+    def prior_log_odds(self) -> Floats:
+        """What the columns' priors alone say of each pair."""
+        total = np.full(len(self), self.base_log_odds)
+        for column, scores in zip(self.columns, self.values.T, strict=True):
+            agreement, conflict = column.evidence(scores)
+            total += column.prior.agreement * agreement - column.prior.conflict * conflict
+        return total
+
+
+@frozen(eq=False, slots=False)
+class ResolutionMatrix:
+    """R: each compared pair's score, and each row's entity, named by its first row. Rows of one entity match."""
+
+    compared: BlockingMatrix
+    scores: Floats
+    entities: Rows = field(converter=_rows)
+
+    def __attrs_post_init__(self) -> None:
+        if self.scores.shape != (len(self.compared),):
+            raise ContractError("a resolution matrix needs a score per compared pair")
+        rows = np.arange(len(self.compared.table))
+        if self.entities.shape != rows.shape or np.any((self.entities < 0) | (self.entities > rows)):
+            raise ContractError("each row needs an entity, named by the entity's first row")
+        if np.any(self.entities[self.entities] != self.entities):
+            raise ContractError("the row that names an entity must belong to it")
+
+    @cached_property
+    def matched(self) -> Mask:
+        """Which of the compared pairs lie within one entity."""
+        return np.equal(self.entities[self.compared.left], self.entities[self.compared.right])
+
+    @cached_property
+    def matches(self) -> BlockingMatrix:
+        """Every pair within an entity, compared or not."""
+        table = self.compared.table
+        sizes = [np.bincount(self.entities[side], minlength=len(table)) for side in table.sides]
+        if (total := int(sizes[0] @ sizes[1])) > MOST_PAIRS:
+            raise BarmError(f"{total:,} matches are too many to list; `barm dedupe` gives each row its entity instead")
+        rows = pl.DataFrame({"entity": self.entities}).with_row_index("row")
+        pairs = rows[table.sides[0]].join(rows[table.sides[1]], on="entity")
+        return BlockingMatrix.from_pairs(table, pairs["row"], pairs["row_right"])
+
+    @property
+    def sparse(self) -> "csr_array[np.bool_]":
+        return self.matches.sparse

@@ -1,0 +1,106 @@
+"""The everyday options, and the plan that follows from them."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+from attrs import evolve, field, frozen
+
+from . import registry
+from .errors import BarmError, unknown
+from .inputs import Input
+from .model import Model
+from .plan import Plan, Step
+from .stacking import source_plans
+
+
+def _several(value: Any) -> tuple[Any, ...]:
+    return () if value is None else tuple(value) if isinstance(value, list | tuple | set) else (value,)
+
+
+def _column_pairs(value: Mapping[str, str] | Sequence[str] | str) -> tuple[str, ...]:
+    return tuple(f"{one}={other}" for one, other in value.items()) if isinstance(value, Mapping) else _several(value)
+
+
+def _step(value: str | Step | None) -> Step | None:
+    return Step.parse(value) if isinstance(value, str) else value
+
+
+def _steps(value: Any) -> tuple[Step, ...]:
+    return tuple(filter(None, map(_step, _several(value))))
+
+
+def _plan(value: str | Path | Plan | None) -> Plan | None:
+    return Plan.load(value) if isinstance(value, str | Path) else value
+
+
+def _model(value: str | Path | Model | None) -> Model | None:
+    return Model.load(value) if isinstance(value, str | Path) else value
+
+
+@frozen(kw_only=True, eq=False)
+class Options:
+    """The keywords of `link` and `dedupe`, named as on the command line."""
+
+    id: tuple[str | None, ...] = field(default=(), converter=_several)
+    ignore: tuple[str, ...] = field(default=(), converter=_several)
+    match: tuple[str, ...] = field(default=(), converter=_column_pairs)
+    duplicates: tuple[bool | None, ...] = field(default=(), converter=_several)
+    threshold: float | None = None
+    keep: Literal["left", "all"] | None = None
+    labels: Any = None
+    plan: Plan | None = field(default=None, converter=_plan)
+    model: Model | None = field(default=None, converter=_model)
+    preset: str | None = None
+    blocker: tuple[Step, ...] = field(default=(), converter=_steps)
+    blocks: tuple[str | Path, ...] = field(default=(), converter=_several)
+    feedback: Step | None = field(default=None, converter=_step)
+    matcher: Step | None = field(default=None, converter=_step)
+    partitions: int = 1
+
+    def __attrs_post_init__(self) -> None:
+        if self.threshold is not None and not 0 < self.threshold <= 1:
+            raise BarmError(f"the threshold is a probability; give one above 0 and up to 1, not {self.threshold}")
+        if self.keep not in (None, "left", "all"):
+            raise unknown("way to keep rows named", str(self.keep), ["left", "all"])
+        if self.partitions < 1:
+            raise BarmError(f"a run needs at least one partition, not {self.partitions}")
+        if self.model and (self.plan or self.preset or self.matcher):
+            raise BarmError("a model brings its own plan and matcher; leave out --plan, --preset and --matcher")
+        if (self.model or self.plan) and (self.ignore or self.match):
+            raise BarmError("a plan or model has chosen its columns; leave out --ignore and --match, or edit the plan")
+
+    def per_source(self, option: Literal["id", "duplicates"], count: int) -> tuple[Any, ...]:
+        """An option's value for each source: given once it holds for all, and None where it is not given."""
+        values: tuple[Any, ...] = getattr(self, option) or (None,)
+        if len(values) not in (1, count):
+            raise BarmError(
+                f"--{option} is given {len(values)} times for {count} tables; give it once, or once for each"
+            )
+        return values * (count // len(values))
+
+    def plan_for(self, inputs: Sequence[Input], linking: bool) -> Plan:
+        plan = self.model.plan if self.model else self.plan
+        plan = plan or registry.hooks().barm_plan(inputs=inputs, options=self, linking=linking)
+        if plan is None:
+            registry.find("hooks", "auto")  # raises, saying how to install it or what broke
+            raise BarmError("no plugin wrote a plan for these tables; pass one with --plan")
+        if self.preset:
+            presets = {name: apply for offer in registry.hooks().barm_presets() for name, apply in offer.items()}
+            if self.preset not in presets:
+                raise unknown("preset", self.preset, presets)
+            plan = presets[self.preset](plan)
+        ids, duplicates = self.per_source("id", len(inputs)), self.per_source("duplicates", len(inputs))
+        sources = tuple(
+            evolve(source, id=id_ or source.id, duplicates=source.duplicates if declared is None else declared)
+            for source, id_, declared in zip(source_plans(plan, len(inputs)), ids, duplicates, strict=True)
+        )
+        feedback = self.feedback or plan.feedback
+        return evolve(
+            plan,
+            sources=sources,
+            threshold=self.threshold or plan.threshold,
+            blockers=self.blocker or plan.blockers,
+            feedback=None if feedback == Step("none") else feedback,
+            record_matcher=self.matcher or plan.record_matcher,
+        )

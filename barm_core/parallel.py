@@ -1,0 +1,29 @@
+"""Threads for kernels that release the GIL."""
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+import polars as pl
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+
+def thread_count() -> int:
+    """Polars' thread count is ours too, so that `POLARS_MAX_THREADS` limits the whole run."""
+    return pl.thread_pool_size()
+
+
+def in_parallel(work: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
+    """`work` applied to each item, on all cores, in the items' order."""
+    pool = ThreadPoolExecutor(thread_count())
+    try:
+        return list(pool.map(work, items))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def slices(length: int, parts: int) -> list[slice]:
+    """`range(length)` cut into that many even runs, some perhaps empty."""
+    return [slice(length * part // parts, length * (part + 1) // parts) for part in range(parts)]

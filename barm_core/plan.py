@@ -1,0 +1,125 @@
+"""The recipe of a run, as data that round-trips through TOML."""
+
+import tomllib
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from attrs import field, frozen, validators
+
+from .errors import BarmError, unknown
+from .structuring import converter, structure
+
+PLAN_VERSION = 1
+
+
+@frozen
+class Attribute:
+    """One member of the universal attribute set. Only `evidence` is blocked on unless a step asks for more."""
+
+    name: str
+    kind: str = "text"
+    role: Literal["evidence", "context", "carried"] = "evidence"
+
+
+@frozen
+class SourcePlan:
+    """Which of a source's columns make each attribute. `duplicates` is inferred when left out."""
+
+    columns: dict[str, tuple[str, ...]]
+    id: str | None = None
+    duplicates: bool | None = None
+
+
+@frozen
+class Prior:
+    """What a score means before anything is learnt, in log odds.
+
+    A score at `neutral` says nothing. The highest score adds `agreement` and the lowest subtracts `conflict`.
+    """
+
+    neutral: float = 0.5
+    agreement: float = field(default=4.0, validator=validators.ge(0))
+    conflict: float = field(default=4.0, validator=validators.ge(0))
+
+
+@frozen
+class Step:
+    """A plugin by name, with its options."""
+
+    plugin: str
+    options: dict[str, Any] = field(factory=dict)
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """Read the short form: `topk`, or `topk:k=20,attributes=title+authors`."""
+        plugin, _, settings = text.partition(":")
+        options: dict[str, Any] = {}
+        for setting in filter(None, settings.split(",")):
+            key, _, value = setting.partition("=")
+            try:
+                options[key] = tomllib.loads(f"value = {value}")["value"]
+            except tomllib.TOMLDecodeError:
+                options[key] = value.split("+") if "+" in value else value
+        return cls(plugin, options)
+
+
+@frozen
+class Comparison:
+    """A value matcher applied to some attributes: one column of the matching matrix."""
+
+    plugin: str
+    attributes: tuple[str, ...] = field(validator=validators.min_len(1))
+    prior: Prior = Prior()
+    options: dict[str, Any] = field(factory=dict)
+
+
+@frozen(kw_only=True)
+class Plan:
+    threshold: float = field(default=0.5, validator=[validators.gt(0), validators.le(1)])
+    base_log_odds: float = 0.0
+    attributes: tuple[Attribute, ...]
+    blockers: tuple[Step, ...] = field(validator=validators.min_len(1))
+    feedback: Step | None = None
+    comparisons: tuple[Comparison, ...]
+    record_matcher: Step
+    trainer: Step
+    clusterer: Step
+    sources: tuple[SourcePlan, ...] = field(validator=validators.min_len(1))
+
+    def __attrs_post_init__(self) -> None:
+        names = [attribute.name for attribute in self.attributes]
+        if len(set(names)) < len(names):
+            raise BarmError(f"two attributes are named {max(names, key=names.count)!r}; rename one")
+        used = [name for comparison in self.comparisons for name in comparison.attributes]
+        for name in [*used, *(name for source in self.sources for name in source.columns)]:
+            if name not in names:
+                raise unknown("attribute", name, names)
+
+    @classmethod
+    def from_toml(cls, text: str, where: str = "the plan") -> Self:
+        try:
+            data = tomllib.loads(text)
+        except tomllib.TOMLDecodeError as error:
+            raise BarmError(f"{where} is not valid TOML: {error}; mend that line") from error
+        if (version := data.pop("version", PLAN_VERSION)) != PLAN_VERSION:
+            raise BarmError(f"{where} has format {version}, and this BARM reads {PLAN_VERSION}; upgrade to open it")
+        return structure(data, cls, where)
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        return cls.from_toml(Path(path).read_text(encoding="utf-8-sig", errors="replace"), str(path))
+
+    def to_toml(self) -> str:
+        """One line per attribute, step and comparison, so that it is easy to edit."""
+        import tomlkit  # only writing needs it
+
+        data = {"version": PLAN_VERSION, "threshold": self.threshold, **converter.unstructure(self)}
+        document = tomlkit.document()
+        for key, value in data.items():
+            if key == "sources" or not isinstance(value, list | dict):
+                document[key] = value
+                continue
+            inline = tomlkit.array()
+            inline.extend(value if isinstance(value, list) else [value])
+            document[key] = inline.multiline(True) if isinstance(value, list) else inline[0]
+        return tomlkit.dumps(document)

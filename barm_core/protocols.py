@@ -1,0 +1,77 @@
+"""One small protocol per plugin kind. A plugin is a class that fits one; its constructor takes its options."""
+
+from collections.abc import Callable
+from typing import Any, Protocol
+
+import polars as pl
+
+from .arrays import Floats, Mask, Rows, Scores
+from .labels import Constraints
+from .matrices import BlockingMatrix, MatchingMatrix, PositioningMatrix, ResolutionMatrix
+from .model import Calibration
+from .statistics import Statistics
+from .table import Table
+
+Compare = Callable[[Rows, Rows], Scores]
+State = dict[str, Any]
+
+
+class Source(Protocol):
+    """Named after the file ending or URL scheme that it serves."""
+
+    def read(self, location: str) -> pl.DataFrame: ...
+
+    def write(self, frame: pl.DataFrame, location: str) -> None:
+        """Write all of it or nothing."""
+
+
+class Blocker(Protocol):
+    def block(self, table: Table) -> BlockingMatrix:
+        """The pairs worth comparing. `BlockingMatrix.from_pairs` keeps those that suit the job."""
+
+
+class FeedbackBlocker(Protocol):
+    @property
+    def rounds(self) -> int:
+        """The most rounds to run, if R has not converged before."""
+
+    def widen(self, blocking: BlockingMatrix, resolution: ResolutionMatrix) -> BlockingMatrix:
+        """More pairs, in the light of the matches so far. The flow compares only the new ones."""
+
+
+class ValueMatcher(Protocol):
+    """Its scores run from 0 to 1, unless it has other `bounds`. Higher means more alike."""
+
+    def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
+        """A function from left and right row numbers to scores, NaN where missing. Threads call it at once.
+
+        The table may be one partition, so whatever depends on other rows must come from `statistics`.
+        """
+
+
+class RecordMatcher(Protocol):
+    def fit(self, matching: MatchingMatrix, labels: Mask, weights: Floats) -> None:
+        """Learn afresh. Both classes are present, and a weight of 1 counts as one pair."""
+
+    def predict(self, matching: MatchingMatrix) -> Floats:
+        """The probability that each pair matches, whatever else is in the batch. Threads call it at once."""
+
+    def dump(self) -> State:
+        """What was learnt, as JSON data and numpy arrays."""
+
+    def restore(self, state: State) -> None: ...
+
+
+class Clusterer(Protocol):
+    def cluster(self, pairs: PositioningMatrix, scores: Floats, constraints: Constraints) -> Rows:
+        """Each row's entity, named by its first row.
+
+        It may be given only some connected components of the pairs that reach the threshold.
+        """
+
+
+class Trainer(Protocol):
+    def train(
+        self, matching: MatchingMatrix, matcher: RecordMatcher, clusterer: Clusterer, constraints: Constraints
+    ) -> Calibration:
+        """Make labels, fit the matcher to them, and say how to read its answers."""

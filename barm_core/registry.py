@@ -1,0 +1,116 @@
+"""Finds plugins through entry points, and imports each only when it is asked for."""
+
+import functools
+import logging
+import tomllib
+from importlib import metadata, resources
+from typing import Any
+
+import pluggy
+from stevedore import DriverManager
+
+from . import hookspecs
+from .errors import PluginError, blame, unknown
+
+GROUPS = {
+    "source": "barm.sources",
+    "blocker": "barm.blockers",
+    "value matcher": "barm.value_matchers",
+    "record matcher": "barm.record_matchers",
+    "trainer": "barm.trainers",
+    "clusterer": "barm.clusterers",
+    "command": "barm.commands",
+    "hooks": "barm.hooks",
+}
+log = logging.getLogger("barm")
+
+
+@functools.cache
+def _entry_points() -> metadata.EntryPoints:
+    return metadata.entry_points()
+
+
+class _Driver(DriverManager[Any]):
+    def list_entry_points(self) -> list[metadata.EntryPoint]:
+        # stevedore's own disk cache can hide a plugin that was just installed.
+        return list(_entry_points().select(group=self.namespace))
+
+
+def installed(kind: str) -> dict[str, metadata.EntryPoint]:
+    """The installed plugins of a kind, by name. None is imported."""
+    if kind not in GROUPS:
+        raise unknown("plugin kind", kind, GROUPS)
+    return dict(sorted((point.name, point) for point in _entry_points().select(group=GROUPS[kind])))
+
+
+def find(kind: str, name: str) -> Any:
+    """Import the object that a plugin's entry point names."""
+    if name not in installed(kind):
+        _entry_points.cache_clear()  # it may have been installed while this process was running
+    if name not in installed(kind):
+        raise missing(kind, name)
+    with blame(kind, name):
+        try:
+            return _Driver(GROUPS[kind], name).driver
+        except OSError as error:  # such as a shared library that does not load
+            raise ImportError(error) from error
+
+
+def load(kind: str, name: str, /, **options: Any) -> Any:
+    """A plugin, ready for use. The options of an attrs class are checked against its fields."""
+    from .structuring import structure  # listing plugins does not need cattrs
+
+    plugin = find(kind, name)
+    with blame(kind, name):
+        if hasattr(plugin, "__attrs_attrs__"):
+            return structure(options, plugin, f"the options of the {kind} {name!r}")
+        return plugin(**options)
+
+
+def missing(kind: str, name: str) -> PluginError:
+    """The error for a plugin that is not installed: how to install one of ours, or else the nearest name."""
+    catalogue = tomllib.loads(resources.files("barm_core").joinpath("catalogue.toml").read_text(encoding="utf-8"))
+    for folder, entry in catalogue.items():
+        if name in entry.get(GROUPS[kind].removeprefix("barm."), ()):
+            paths = " ".join(f"./plugins/{path}" for path in [*entry.get("needs", ()), folder])
+            return PluginError(f"the {kind} {name!r} is not installed; in BARM's folder, run: pip install . {paths}")
+    what = "source plugin for the file ending" if kind == "source" else kind
+    return PluginError(f"{unknown(what, name, installed(kind))} (or pip install the package that provides it)")
+
+
+def register_hooks(manager: pluggy.PluginManager, name: str) -> None:
+    module = find("hooks", name)
+    with blame("hooks", name):
+        try:
+            manager.register(module, name)
+            manager.check_pending()
+        except pluggy.PluginValidationError:
+            manager.unregister(name=name)
+            raise
+
+
+def new_manager() -> pluggy.PluginManager:
+    manager = pluggy.PluginManager("barm")
+    manager.add_hookspecs(hookspecs)
+    return manager
+
+
+@functools.cache
+def manager() -> pluggy.PluginManager:
+    """Holds every installed hooks module. A broken one is named and left out."""
+    plugins = new_manager()
+    for name in installed("hooks"):
+        try:
+            register_hooks(plugins, name)
+        except PluginError as error:
+            log.warning("going on without a plugin: %s", error)
+    return plugins
+
+
+def hooks() -> pluggy.HookRelay:
+    """Call a hook on every plugin that has it, as in `hooks().barm_presets()`."""
+    return manager().hook
+
+
+def progress(stage: str, done: int = 0, total: int = 0) -> None:
+    hooks().barm_progress(stage=stage, done=done, total=total)

@@ -1,0 +1,65 @@
+"""A run's closing words."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from .inputs import Input
+from .labels import Constraints
+from .plan import Plan
+
+_HOLDS_DUPLICATES = 0.2  # duplicate odds from which a source is said to hold them
+
+
+def _count(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def summarise(
+    inputs: Sequence[Input],
+    plan: Plan,
+    constraints: Constraints,
+    compared: int,
+    members: pl.DataFrame,
+    matches: pl.DataFrame | None,
+) -> str:
+    """`matches` is given for a link, and None for a deduplication."""
+    lines = [*_sources(inputs, plan, constraints), *_columns(inputs, plan)]
+    sizes = members["cluster"].value_counts()["count"].cast(pl.Int64)
+    pairs = int((sizes * (sizes - 1) // 2).sum()) if matches is None else len(matches)
+    lines.append(f"Compared {_count(compared, 'pair')} and found {_count(pairs, 'match', 'matches')}.")
+    lines.append(
+        f"Entities: {len(sizes):,} among {_count(len(members), 'record')}, {(sizes > 1).sum():,} of them with more than one."
+    )
+    doubtful = (members if matches is None else matches)["review"].count()
+    counted = _count(doubtful, "row") if matches is None else _count(doubtful, "match", "matches")
+    lines.append(f"Doubtful: {counted}{'; the review column says why' if doubtful else ''}.")
+    return "\n".join(lines)
+
+
+def _sources(inputs: Sequence[Input], plan: Plan, constraints: Constraints) -> list[str]:
+    lines = []
+    for given, source, odds in zip(inputs, plan.sources, constraints.duplicate_odds, strict=True):
+        facts = [_count(given.frame.height, "record"), f"ids from {source.id!r}" if source.id else "numbered from 1"]
+        if source.duplicates is not None:
+            facts.append("declared to hold duplicates" if source.duplicates else "declared free of duplicates")
+        elif len(inputs) > 1:
+            facts.append(
+                "seems to hold duplicates" if odds >= _HOLDS_DUPLICATES else "seems to hold few or no duplicates"
+            )
+        lines.append(f"{given.name}: {', '.join(facts)}.")
+    return lines
+
+
+def _columns(inputs: Sequence[Input], plan: Plan) -> list[str]:
+    compared = {name for comparison in plan.comparisons for name in comparison.attributes}
+    used, ignored = [], []
+    for attribute in plan.attributes:
+        if attribute.name in compared:
+            headers = dict.fromkeys(" + ".join(source.columns.get(attribute.name, ())) for source in plan.sources)
+            used.append(f"{' = '.join(filter(None, headers))} ({attribute.kind.replace('_', ' ')})")
+    for given, source in zip(inputs, plan.sources, strict=True):
+        known = {source.id, *(column for name in compared for column in source.columns.get(name, ()))}
+        place = f" (in {given.name})" if len(inputs) > 1 else ""
+        ignored += [f"{column}{place}" for column in given.frame.columns if column not in known]
+    return [f"Columns used: {', '.join(used) or 'none'}.", f"Columns ignored: {', '.join(ignored) or 'none'}."]

@@ -1,0 +1,122 @@
+"""All sources stacked into one table over the universal attribute set."""
+
+import hashlib
+import threading
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import cached_property
+from typing import Any, Self, TypeVar
+
+import numpy as np
+import polars as pl
+from attrs import evolve, field, frozen
+
+from .arrays import Rows
+from .errors import ContractError, unknown
+from .inputs import Input
+from .plan import Attribute
+
+View = TypeVar("View")
+
+
+@frozen(eq=False, slots=False)
+class Table:
+    """One row per distinct record, source after source.
+
+    `values` has a column of text (or lists of text) per attribute, null where missing. `source` gives each row's
+    source. `members` maps the input's rows, in their order, to these: it has the columns `source`, `id` and `row`.
+    When `linking`, only rows of different sources are compared.
+    """
+
+    values: pl.DataFrame
+    attributes: tuple[Attribute, ...]
+    source: Rows
+    members: pl.DataFrame
+    linking: bool = False
+    _views: dict[Hashable, Any] = field(factory=dict, init=False, repr=False)
+    _locks: dict[Hashable, threading.Lock] = field(factory=dict, init=False, repr=False)
+
+    def __attrs_post_init__(self) -> None:
+        if self.values.columns != [attribute.name for attribute in self.attributes]:
+            raise ContractError("a table needs one column per attribute, in their order")
+        if (self.attributes and self.values.height != len(self.source)) or np.any(np.diff(self.source) < 0):
+            raise ContractError("a table needs a source per row, with each source's rows together")
+
+    @classmethod
+    def of(cls, *frames: Any, kinds: Mapping[str, str] | None = None) -> Self:
+        """One frame to deduplicate or two to link, with rows, columns and values as they stand."""
+        inputs = [Input.read(frame, "the table") for frame in frames]
+        texts = [pl.DataFrame([given.text(column) for column in given.frame.columns]) for given in inputs]
+        values = pl.concat(texts, how="diagonal")
+        source = np.repeat(np.arange(len(inputs), dtype=np.int32), [given.frame.height for given in inputs])
+        ids = pl.concat([given.ids(None) for given in inputs])
+        members = pl.DataFrame({"source": source, "id": ids, "row": np.arange(len(source), dtype=np.int32)})
+        attributes = tuple(Attribute(name, (kinds or {}).get(name, "text")) for name in values.columns)
+        return cls(values, attributes, source, members, linking=len(inputs) == 2)
+
+    def __len__(self) -> int:
+        return len(self.source)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.values, self.attributes, self.source, self.members, self.linking)
+
+    @property
+    def sides(self) -> tuple[slice, slice]:
+        """The rows on the left and on the right. In deduplication both are the whole table."""
+        if not self.linking:
+            return slice(0, len(self)), slice(0, len(self))
+        border = int(np.searchsorted(self.source, 1))
+        return slice(0, border), slice(border, len(self))
+
+    @cached_property
+    def counts(self) -> Rows:
+        """How many input rows each row stands for."""
+        return np.bincount(self.members["row"].to_numpy(), minlength=len(self)).astype(np.int32)
+
+    @cached_property
+    def ids(self) -> pl.Series:
+        """The id of each row: the first of the input rows that it stands for."""
+        return self.members.group_by("row").agg(pl.col("id").min()).sort("row")["id"]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Tells whether two tables hold the same ids, in whatever order."""
+        return hashlib.sha256(self.members.select("source", "id").sort(pl.all()).write_csv().encode()).hexdigest()
+
+    def attribute(self, name: str) -> Attribute:
+        for attribute in self.attributes:
+            if attribute.name == name:
+                return attribute
+        raise unknown("attribute", name, self.values.columns)
+
+    def chosen(self, names: Sequence[str] = ()) -> tuple[str, ...]:
+        """The named attributes, checked, or all the evidence if none is named."""
+        if names:
+            return tuple(self.attribute(name).name for name in names)
+        return tuple(attribute.name for attribute in self.attributes if attribute.role == "evidence")
+
+    def text(self, *names: str) -> pl.Series:
+        """The attributes' values joined by spaces, null where all are missing."""
+        columns = [self.values[name] for name in self.chosen(names)]
+        return joined(columns) if columns else pl.repeat(None, len(self), dtype=pl.String, eager=True)
+
+    def view(self, key: Hashable, build: Callable[[], View]) -> View:
+        """Build something from the table once, and share it with every plugin that asks by the same key."""
+        with self._locks.setdefault(key, threading.Lock()):
+            if key not in self._views:
+                self._views[key] = build()
+        found: View = self._views[key]
+        return found
+
+    def take(self, rows: Rows) -> Self:
+        """A partition: these rows, which must ascend, numbered afresh."""
+        renumbered = np.full(len(self), -1, np.int32)
+        renumbered[rows] = np.arange(len(rows))
+        members = self.members.with_columns(row=renumbered[self.members["row"].to_numpy()]).filter(pl.col("row") >= 0)
+        return evolve(self, values=self.values[rows], source=self.source[rows], members=members)
+
+
+def joined(columns: Sequence[pl.Series]) -> pl.Series:
+    flat = [column.list.join(" ").replace("", None) if column.dtype == pl.List else column for column in columns]
+    if len(flat) == 1:
+        return flat[0]
+    return pl.select(pl.concat_str(flat, separator=" ", ignore_nulls=True).replace("", None)).to_series()
