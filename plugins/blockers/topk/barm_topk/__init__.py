@@ -1,0 +1,124 @@
+"""Each record's nearest neighbours by tf-idf cosine of words and 3-grams, at a fixed cost per record."""
+
+import numpy as np
+from attrs import field, frozen, validators
+from numpy.typing import NDArray
+from scipy.sparse import csr_array, hstack
+
+import barm_textkit as textkit
+from barm_core import BlockingMatrix, Rows, Scores, Table, in_parallel, slices, thread_count
+
+
+@frozen
+class TopK:
+    """Pairs each record with its `k` nearest. In linking, the larger side's records get `k_larger` each.
+
+    A record looks up its rarest tokens until it has read `budget` index entries, and the best of the records found
+    are then ranked by their exact cosine. A small table fits the budget whole, and its neighbours are exact.
+    """
+
+    attributes: tuple[str, ...] = ()
+    k: int = field(default=10, validator=validators.gt(0))
+    k_larger: int = field(default=4, validator=validators.ge(0))
+    budget: int = field(default=2000, validator=validators.gt(0))
+
+    def block(self, table: Table) -> BlockingMatrix:
+        vectors = _vectors(table, table.chosen(self.attributes))
+        smaller, larger = sorted(table.sides, key=lambda side: side.stop - side.start)
+        searches = [(smaller, larger, self.k), (larger, smaller, self.k_larger)][: 1 + table.linking]
+        rows, found = [], []
+        for askers, among, k in searches:
+            nearest = self._nearest(vectors, askers, among, min(k, among.stop - among.start))
+            rows.append(np.nonzero(nearest >= 0)[0] + askers.start)
+            found.append(nearest[nearest >= 0] + among.start)
+        return BlockingMatrix.from_pairs(table, np.concatenate(rows), np.concatenate(found))
+
+    def _nearest(self, vectors: "csr_array[np.float32]", askers: slice, among: slice, k: int) -> Rows:
+        index = vectors[among].tocsc()
+        nearest = np.full((askers.stop - askers.start, k), -1, np.int32)
+        by_row = vectors.indptr.astype(np.int64), vectors.indices.astype(np.int32, copy=False), vectors.data
+        by_token = index.indptr.astype(np.int64), index.indices.astype(np.int32, copy=False), index.data
+
+        def search(part: slice) -> None:
+            partial, own = np.zeros(index.shape[0], np.float32), np.zeros(index.shape[1], np.float32)
+            shortlist = np.empty(2 * k + 10, np.int32), np.empty(2 * k + 10, np.float32)
+            scratch = partial, own, np.empty(index.shape[0] + 1, np.int32), *shortlist, np.empty(k, np.float32)
+            _search(*by_row, *by_token, askers.start + part.start, among.start, self.budget, *scratch, nearest[part])
+
+        if k:
+            in_parallel(search, slices(len(nearest), 4 * thread_count()))
+        return nearest
+
+
+def _vectors(table: Table, attributes: tuple[str, ...]) -> "csr_array[np.float32]":
+    """A row per record, with the rarest tokens first."""
+
+    def weighted(bags: textkit.Bags) -> "csr_array[np.float32]":
+        weights = textkit.idf(bags.seen)
+        weights = weights[bags.tokens] / np.repeat(np.sqrt(bags.sums(weights**2)), np.diff(bags.offsets))
+        offsets = np.append(bags.offsets, bags.offsets[-1])  # an empty last row, which the missing code -1 picks
+        return csr_array((weights, bags.tokens, offsets), shape=(len(offsets) - 1, len(bags.vocabulary)))[bags.codes]
+
+    words, grams = textkit.words(table, attributes), textkit.qgrams(table, attributes, pad=1, spaces=False)
+    counts = np.append(words.seen.counts, grams.seen.counts)
+    shared = np.flatnonzero(counts > 1)
+    matrix = hstack(in_parallel(weighted, [words, grams]), format="csr")
+    return csr_array(matrix.tocsc()[:, shared[np.argsort(counts[shared], kind="stable")]].tocsr())
+
+
+@textkit.kernel
+def _offer(rows: Rows, scores: Scores, row: int, score: float) -> None:
+    """Put a row into a list that is kept best first."""
+    at = len(scores) - 1
+    while at > 0 and scores[at - 1] < score:
+        rows[at], scores[at] = rows[at - 1], scores[at - 1]
+        at -= 1
+    rows[at], scores[at] = row, score
+
+
+@textkit.kernel
+def _search(
+    starts: NDArray[np.int64],
+    tokens: Rows,
+    weights: Scores,
+    index_starts: NDArray[np.int64],
+    index_rows: Rows,
+    index_weights: Scores,
+    first_asker: int,
+    first_indexed: int,
+    budget: int,
+    partial: Scores,
+    own: Scores,
+    touched: Rows,
+    shortlist: Rows,
+    shortlist_scores: Scores,
+    best_scores: Scores,
+    nearest: Rows,
+) -> None:
+    for place in range(len(nearest)):
+        asker, allowance, count = first_asker + place, budget, 0
+        for at in range(starts[asker], starts[asker + 1]):
+            token, weight = tokens[at], weights[at]
+            own[token] = weight
+            end = min(index_starts[token + 1], index_starts[token] + allowance)
+            allowance -= end - index_starts[token]
+            for entry in range(np.uint64(index_starts[token]), np.uint64(end)):
+                row = np.uint32(index_rows[entry])
+                touched[np.uint64(count)] = row
+                count += partial[row] == 0
+                partial[row] += weight * index_weights[entry]
+        shortlist_scores[:] = 0
+        best_scores[:] = 0
+        for row in touched[:count]:
+            if partial[row] > shortlist_scores[-1] and row + first_indexed != asker:
+                _offer(shortlist, shortlist_scores, row, partial[row])
+            partial[row] = 0
+        for at in range(len(shortlist)):
+            if shortlist_scores[at] > 0:
+                row, cosine = shortlist[at], np.float32(0)
+                for entry in range(np.uint64(starts[row + first_indexed]), np.uint64(starts[row + first_indexed + 1])):
+                    cosine += own[np.uint32(tokens[entry])] * weights[entry]
+                if cosine > best_scores[-1]:
+                    _offer(nearest[place], best_scores, row, cosine)
+        for at in range(starts[asker], starts[asker + 1]):
+            own[tokens[at]] = 0

@@ -1,0 +1,55 @@
+"""Slips of the pen, for use inside compiled loops, where no library's edit distance can be called."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .cleaning import SPACE, Bytes
+from .compiling import kernel
+
+Scratch = NDArray[np.int64]
+_LONGEST = 62  # letters that fit one machine word
+
+
+def slip_scratch() -> Scratch:
+    """Working space for one thread."""
+    return np.zeros(128, np.int64)
+
+
+@kernel
+def slip_distance(data: Bytes, start: int, end: int, other: int, other_end: int, places: Scratch) -> int:
+    """Edits and swaps of neighbours between two spans, ignoring spaces (Hyyrö's bit-parallel algorithm).
+
+    Past their common start, only the first 62 letters of each are aligned.
+    """
+    while start < end and other < other_end and data[start] == data[other]:
+        start += 1
+        other += 1
+    beyond = abs(max(end - start, _LONGEST) - max(other_end - other, _LONGEST))
+    end, other_end = min(end, start + _LONGEST), min(other_end, other + _LONGEST)
+    length = 0
+    for at in range(start, end):
+        if data[at] != SPACE:
+            places[data[at]] |= 1 << length
+            length += 1
+    distance, last = length, 1 << length >> 1
+    up, down, same, before = -1, 0, 0, 0
+    for at in range(other, other_end):
+        if data[at] == SPACE:
+            continue
+        equal = places[data[at]]
+        same = ((~same & equal) << 1 & before) | (((equal & up) + up) ^ up) | equal | down
+        plus, minus = down | ~(same | up), same & up
+        distance += (length == 0 or plus & last != 0) - (minus & last != 0)
+        plus = plus << 1 | 1
+        up, down, before = minus << 1 | ~(same | plus), plus & same, equal
+    for at in range(start, end):
+        places[data[at]] = 0
+    return distance + beyond
+
+
+@kernel
+def slip_score(data: Bytes, start: int, end: int, other: int, other_end: int, slips: float, places: Scratch) -> float:
+    """1 for equal spans, 0.5 at `slips` edits (fewer in a short span), and 0 a little beyond."""
+    tolerated = min(0.4 * max(end - start, other_end - other), slips)
+    used = slip_distance(data, start, end, other, other_end, places) / tolerated
+    return 1 - 0.5 * used * (0.5 + 0.5 * used) if used <= 1 else max(0.5 - (used - 1), 0.0)

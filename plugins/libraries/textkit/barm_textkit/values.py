@@ -1,0 +1,92 @@
+"""A column as its distinct cleaned values, so that work is done per value and not per row."""
+
+import numpy as np
+import polars as pl
+from attrs import frozen
+from numpy.typing import NDArray
+
+from barm_core import Counts, Rows, Statistics, Table
+
+from .cleaning import Bytes, Offsets, Texts, clean
+from .compiling import kernel
+
+Keys = NDArray[np.uint64]
+
+
+@frozen(eq=False)
+class Values:
+    """Row `r` holds `texts[codes[r]]`, or nothing if its code is -1. `seen` counts the rows of each text."""
+
+    name: str
+    codes: Rows
+    texts: Texts
+    seen: Counts
+
+    @classmethod
+    def of(cls, name: str, column: pl.Series) -> "Values":
+        cleaned = clean(column)
+        codes, texts, keys = intern(cleaned.data, cleaned.offsets[:-1], cleaned.offsets[1:])
+        counts = np.bincount(codes + 1, minlength=len(texts) + 1)[1:]
+        return cls(name, codes, texts, Counts(keys, counts, len(codes)))
+
+    def counts(self, statistics: Statistics) -> Counts:
+        """`seen`, but over all rows, of which this table may be a part."""
+        return statistics.counts(self.name, self.seen)
+
+
+def values(table: Table, attributes: tuple[str, ...]) -> Values:
+    """The attributes' cleaned text, joined by spaces if there are several."""
+    name = f"values of {' + '.join(attributes)}"
+    return table.view(("textkit", "values", attributes), lambda: Values.of(name, table.text(*attributes)))
+
+
+def intern(data: Bytes, starts: Offsets, ends: Offsets) -> tuple[Rows, Texts, Keys]:
+    """Number the distinct spans of `data` as they appear. Their keys are the same in any table; empty spans get -1."""
+    starts, ends = np.ascontiguousarray(starts), np.ascontiguousarray(ends)
+    hashes, codes, keys = (
+        np.empty(len(starts), np.uint64),
+        np.empty(len(starts), np.int32),
+        np.empty(len(starts), np.uint64),
+    )
+    slots = np.full(1 << (len(starts) * 3 // 2 + 1).bit_length(), -1, np.int32)
+    kept, offsets = np.empty(len(data), np.uint8), np.zeros(len(starts) + 1, np.int64)
+    count = _intern(data, starts, ends, hashes, slots, codes, keys, kept, offsets)
+    return codes, Texts(kept[: offsets[count]].copy(), offsets[: count + 1].copy()), keys[:count].copy()
+
+
+@kernel
+def _intern(
+    data: Bytes,
+    starts: Offsets,
+    ends: Offsets,
+    hashes: Keys,
+    slots: Rows,
+    codes: Rows,
+    keys: Keys,
+    kept: Bytes,
+    offsets: Offsets,
+) -> int:
+    # Hashing has a loop of its own so that the look-ups, which miss the cache, can overlap.
+    for span in range(len(starts)):
+        key = np.uint64(0xCBF29CE484222325)  # FNV-1a
+        for at in range(starts[span], ends[span]):
+            key = (key ^ np.uint64(data[at])) * np.uint64(0x100000001B3)
+        hashes[span] = key
+    count, mask = 0, len(slots) - 1
+    for span in range(len(starts)):
+        if starts[span] == ends[span]:
+            codes[span] = -1
+            continue
+        key = hashes[span]
+        slot = np.int64((key * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(32)) & mask
+        while slots[slot] >= 0 and keys[slots[slot]] != key:
+            slot = (slot + 1) & mask
+        if slots[slot] < 0:
+            slots[slot], keys[count], end = count, key, offsets[count]
+            for at in range(starts[span], ends[span]):
+                kept[end] = data[at]
+                end += 1
+            count += 1
+            offsets[count] = end
+        codes[span] = slots[slot]
+    return count

@@ -1,0 +1,1 @@
+"""Pairs the columns, finds their kinds and writes the default plan."""

@@ -1,0 +1,73 @@
+"""A look at each source: its id column, and a sample of every other column."""
+
+import re
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from attrs import frozen
+
+import barm_textkit as textkit
+from barm_core import Input, hooks
+
+from .spellings import standardise
+from .vocabulary import header_words, kind_by_header
+
+SAMPLE_ROWS = 2000
+_PLAIN_ID = re.compile(r"(?:(?:rec|record|row|unique) ?)?id|uid|uuid|guid|pk")
+_LIKELY_ID = re.compile(r"(?:.* )?(?:id|no|nr|number|key)|index|row|unnamed 0|")
+
+
+def find_id(given: Input) -> str | None:
+    """A column plainly named as the id, or else a first column that is named like one and works as one."""
+    for column in given.frame.columns:
+        if _PLAIN_ID.fullmatch(header_words(column)):
+            return column
+    for column in given.frame.columns[:1]:
+        if _LIKELY_ID.fullmatch(header_words(column)) and kind_by_header(column) in (None, "code"):
+            ids = given.text(column)
+            if not ids.has_nulls() and ids.n_unique() == len(ids):
+                return column
+    return None
+
+
+def sample_of(given: Input) -> Input:
+    """Rows chosen by their content, so that the plan does not depend on their order."""
+    if not given.frame.width:
+        return given
+    hashes = given.frame.hash_rows(seed=0).to_numpy()
+    chosen = np.argpartition(hashes, SAMPLE_ROWS)[:SAMPLE_ROWS] if len(hashes) > SAMPLE_ROWS else np.arange(len(hashes))
+    return Input(given.name, given.frame[chosen[np.argsort(hashes[chosen])]])
+
+
+@frozen(eq=False, slots=False)
+class Column:
+    """One of a source's columns, or several read as one, with a sample of what it holds."""
+
+    headers: tuple[str, ...]
+    sample: pl.Series
+
+    @classmethod
+    def of(cls, given: Input, sample: Input, headers: tuple[str, ...]) -> "Column":
+        def filled(source: Input) -> pl.Series:
+            texts = [source.text(header) for header in headers]
+            texts = [text.list.join(" ") if text.dtype == pl.List else text for text in texts]
+            joined = pl.select(pl.concat_str(texts, separator=" ", ignore_nulls=True)).to_series()
+            return standardise("", joined.replace("", None).drop_nulls().str.head(400)).drop_nulls()
+
+        values = filled(sample)
+        if len(values) < 50 and given.frame.height > SAMPLE_ROWS:  # a sparse column, which the sample missed
+            values = sample_of(Input("", filled(given).to_frame())).frame.to_series()
+        return cls(headers, values)
+
+    @cached_property
+    def name(self) -> str:
+        return " ".join(map(header_words, self.headers))
+
+    @cached_property
+    def kind(self) -> str:
+        return str(hooks().barm_column_kind(header=" ".join(self.headers), sample=self.sample))
+
+    @cached_property
+    def words(self) -> set[str]:
+        return {word for text in textkit.clean(standardise(self.kind, self.sample)).to_list() for word in text.split()}

@@ -1,0 +1,26 @@
+"""The answers that `auto` gives. They run last, so that any other plugin can answer first."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from barm_core import Input, Options, Plan, hookimpl
+
+from .kinds import kind_of
+from .planning import write_plan
+from .spellings import standardise
+
+
+@hookimpl(trylast=True)
+def barm_plan(inputs: Sequence[Input], options: Options, linking: bool) -> Plan:
+    return write_plan(inputs, options, linking)
+
+
+@hookimpl(trylast=True)
+def barm_column_kind(header: str, sample: pl.Series) -> str:
+    return kind_of(header, sample)
+
+
+@hookimpl(trylast=True)
+def barm_standardise(kind: str, values: pl.Series) -> pl.Series | None:
+    return standardise(kind, values) if values.dtype == pl.String else None

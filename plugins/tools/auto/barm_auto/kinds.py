@@ -1,0 +1,111 @@
+"""What kind of thing a column holds: its values say first, and its header settles what they leave open."""
+
+import functools
+
+import nicknames
+import polars as pl
+
+import barm_textkit as textkit
+
+from .vocabulary import LEGAL_FORMS, ORGANISATION_WORDS, STREETS, kind_by_header
+
+FEW = 30  # values, below which a column's variety says nothing
+_ORGANISATION = rf"\b(?:{'|'.join(LEGAL_FORMS)})\.?$|\b(?:{'|'.join(ORGANISATION_WORDS)})\b"
+_STREET_WORDS = "|".join(word for pair in STREETS.items() for word in pair if len(word) > 1)
+_STREET = rf"^\d+[a-z]? .*\b(?:{_STREET_WORDS})\b|(?:stra(?:ss|ß)e|str\.|weg) \d"
+_NUMERIC_BY_HEADER = {"phone", "postcode", "house_number", "identifier", "code", "price", "coordinate", "gender"}
+_NAMES_BY_HEADER = {"given_name", "middle_name", "surname", "authors"}
+_PLACES_BY_HEADER = {"address", "city", "region", "postcode", "house_number"}
+
+
+@functools.cache
+def _given_names() -> list[str]:
+    namer = nicknames.NickNamer()
+    return [*namer.nickname_lookup, *namer.canonical_lookup]
+
+
+def _share(matches: pl.Series) -> float:
+    return float(matches.sum()) / max(len(matches), 1)
+
+
+def kind_of(header: str, sample: pl.Series) -> str:
+    """`sample` holds values in lower case, with no gaps and no placeholders."""
+    hint = kind_by_header(header)
+    if _share(sample.str.contains(r"^[^@ ]+@[^@ ]+\.[^@ ]+$")) > 0.5:
+        return "email"
+    if _share(sample.str.contains(r"^(?:https?://|www\.)[^ ]+$")) > 0.5:
+        return "link"
+    if _share(sample.str.contains("[0-9]")) > 0.7 and (kind := _kind_with_digits(hint, sample)):
+        return kind
+    return _kind_of_words(hint, sample)
+
+
+def _kind_with_digits(hint: str | None, sample: pl.Series) -> str | None:
+    if hint in _NUMERIC_BY_HEADER:
+        return hint
+    dates = textkit.parse_dates(sample.head(300))
+    if (
+        _share(
+            dates["month"].is_between(1, 12)
+            & dates["year"].is_between(1500, 2100)
+            & ~sample.head(300).str.contains(r"^\d+\.\d+$")
+        )
+        > 0.7
+    ):
+        return "birth_date" if hint == "birth_date" else "date"
+    if _share(dates["year"].is_between(1500, 2100)) > (0.3 if hint in ("year", "date", "birth_date") else 0.95):
+        return "birth_date" if hint == "birth_date" else "year"
+    if _share(sample.str.contains(r"^[$€£¥] ?[\d.,]+$|^[\d., ]+[$€£¥]$")) > 0.5:
+        return "price"
+    if _share(sample.str.contains(r"^(?:\+[\d ().-]{8,}|\(?\d{3}[)/. -]+\d{3}[. -]\d{4})$")) > 0.7:
+        return "phone"
+    if _share(sample.str.contains(r"^\d{5,}$")) > 0.9:
+        return "code"
+    if _share(sample.str.contains(r"^-?[\d.,]+$")) > 0.9:
+        return "number"
+    if hint not in ("title", "name", "address", "organisation") and _share(sample.str.contains(r"\p{L}{4} ")) < 0.2:
+        return "code"
+    return None
+
+
+def _kind_of_words(hint: str | None, sample: pl.Series) -> str:
+    words = sample.str.count_matches(r"[^\s]+")
+    typical_words, variety = float(words.median() or 0), sample.n_unique() / max(len(sample), 1)  # type: ignore[arg-type]
+    few_values = len(sample) >= FEW and sample.n_unique() <= max(12, min(50, len(sample) / 10)) and variety < 0.3
+    if hint == "gender" or _share(sample.is_in(["m", "f", "male", "female"])) > 0.9:
+        return "gender"
+    if hint in _PLACES_BY_HEADER or hint in _NAMES_BY_HEADER or hint in ("email", "link"):
+        return hint
+    if few_values:
+        return "category"
+    if hint in ("code", "identifier") and typical_words < 3:
+        return hint
+    if typical_words > 30 or hint == "text":
+        return "text"
+    if hint in ("organisation", "title"):
+        return hint
+    if _share(sample.str.contains(_STREET)) > 0.5:
+        return "address"
+    if _share(sample.str.contains(_ORGANISATION)) > 0.3:
+        return "organisation"
+    return _kind_of_people(hint, sample, typical_words) or (
+        "title" if hint == "name" or (variety > 0.5 and typical_words > 1) else "label"
+    )
+
+
+def _kind_of_people(hint: str | None, sample: pl.Series, typical_words: float) -> str | None:
+    if _share(sample.str.contains(r"^[\p{L}\p{M} .,;&'’-]+$")) < 0.7:
+        return None
+    # A given name or an initial comes first, or first after the comma of "Surname, Given".
+    openings = [sample.str.extract(pattern) for pattern in (r"^(?:(?:mrs?|ms|dr)\.? )?(\p{L}+)", r"^[^,]+, *(\p{L}+)")]
+    known = max(_share(word.is_in(_given_names()) | word.str.contains("^[b-z]$")) for word in openings)
+    named = hint in ("name", "person_name")
+    if typical_words < 2:
+        return "given_name" if known > 0.4 and len(sample) >= FEW else None
+    if known > 0.3 and _share(sample.str.contains(r" .*(?:[,;&]| and ).* .* ")) > 0.25:
+        return "authors"
+    if typical_words <= 4 and (
+        known > (0.2 if named else 0.35) or hint == "person_name" or (named and len(sample) < FEW)
+    ):
+        return "person_name"
+    return None

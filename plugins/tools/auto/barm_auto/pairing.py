@@ -1,0 +1,163 @@
+"""Which columns of different sources say the same thing."""
+
+from collections.abc import Callable, Sequence
+from itertools import product
+
+import polars as pl
+from attrs import define, field
+
+from barm_core import BarmError, Input, Options, hooks, unknown
+
+from .columns import Column, sample_of
+from .vocabulary import kind_by_header
+
+_FAMILIES = [
+    {"title", "organisation", "label", "category", "text", "person_name", "authors", "city", "given_name", "surname"},
+    {"date", "birth_date", "year"},
+    {"code", "identifier", "postcode", "phone", "house_number", "number"},
+    {"number", "price"},
+    {"region", "category", "label"},
+    {"address", "title", "label"},
+]
+# Kinds so particular that two columns of one are a pair even if no value is shared.
+_PARTICULAR = {"person_name", "given_name", "middle_name", "surname", "authors", "birth_date", "gender", "email"}
+_PARTICULAR |= {"phone", "address", "house_number", "postcode", "city", "price", "year"}
+_PARTS = {
+    "person_name": ["given_name", "middle_name", "surname"],
+    "address": ["house_number", "address", "city", "region", "postcode"],
+}
+
+
+@define(eq=False)
+class Group:
+    """One attribute: a column from each source that has it. `asked` says that the user made the pair."""
+
+    columns: dict[int, Column] = field(factory=dict)
+    asked: bool = False
+
+    @property
+    def first(self) -> Column:
+        return self.columns[min(self.columns)]
+
+    @property
+    def sample(self) -> pl.Series:
+        return pl.concat([column.sample.rename("") for column in self.columns.values()])
+
+    @property
+    def kind(self) -> str:
+        if any(len(column.headers) > 1 and column.kind in _PARTS["person_name"] for column in self.columns.values()):
+            return "person_name"
+        if len(kinds := {column.kind for column in self.columns.values()}) == 1:
+            return kinds.pop()
+        headers = [column.headers[0] for column in self.columns.values()]
+        return str(
+            hooks().barm_column_kind(header=next(filter(kind_by_header, headers), headers[0]), sample=self.sample)
+        )
+
+
+def pair_columns(inputs: Sequence[Input], ids: Sequence[str | None], options: Options) -> list[Group]:
+    samples = list(map(sample_of, inputs))
+
+    def column(source: int, *headers: str) -> Column:
+        return Column.of(inputs[source], samples[source], headers)
+
+    every_header = [header for given in inputs for header in given.frame.columns]
+    for header in options.ignore:
+        if header not in every_header:
+            raise unknown("column to ignore named", header, dict.fromkeys(every_header))
+    groups = [
+        Group({source: column(source, *headers) for source, headers in _asked(text, inputs).items()}, asked=True)
+        for text in options.match
+    ]
+    for source, given in enumerate(inputs):
+        taken = {header for group in groups if source in group.columns for header in group.columns[source].headers}
+        free = [
+            column(source, header)
+            for header in given.frame.columns
+            if header not in {ids[source], *options.ignore, *taken}
+        ]
+        free = [candidate for candidate in free if len(candidate.sample) or given.frame.is_empty()]
+        groups += [Group({source: left_over}) for left_over in _pair(groups, source, free)]
+    for whole in _PARTS:
+        _join_parts(groups, whole, column)
+    return [group for group in groups if group.columns]
+
+
+def _asked(text: str, inputs: Sequence[Input]) -> dict[int, tuple[str, ...]]:
+    """`A=B` names a column per source, in order, or else the names that one attribute goes by."""
+    known = [header for given in inputs for header in given.frame.columns]
+    sides = [
+        (side,) if side in known else tuple(side.split("+")) for side in ([text] if text in known else text.split("="))
+    ]
+    for header in (header for side in sides for header in side if header not in known):
+        raise unknown("column to match named", header, dict.fromkeys(known))
+    found = {}
+    for source, given in enumerate(inputs):
+        for side in [*sides[source : source + 1], *sides]:
+            if source not in found and set(side) <= set(given.frame.columns):
+                found[source] = side
+    if set(found.values()) != set(sides) or len(found) < min(len(inputs), 2):
+        raise BarmError(f"--match {text} does not pair one table with another; name a column of each, as in A=B")
+    return found
+
+
+def _pair(groups: list[Group], source: int, free: list[Column]) -> list[Column]:
+    """Give this source's columns to the groups that they suit best, and return those left over."""
+    named = {group.first.name.replace(" ", ""): group for group in reversed(groups) if source not in group.columns}
+    for candidate in list(free):
+        if group := named.pop(candidate.name.replace(" ", ""), None):
+            group.columns[source] = candidate
+            free.remove(candidate)
+    open_groups = [group for group in groups if source not in group.columns]
+    offers = [(_affinity(group.first, candidate), group, candidate) for group, candidate in product(open_groups, free)]
+    for affinity, group, candidate in sorted(offers, key=lambda offer: -offer[0]):
+        if affinity >= 0.5 and source not in group.columns and candidate in free:
+            group.columns[source] = candidate
+            free.remove(candidate)
+    return free
+
+
+def _shared(part: set[str], whole: set[str]) -> float:
+    return len(part & whole) / max(len(part), 1)
+
+
+def _affinity(one: Column, other: Column) -> float:
+    kinds = {one.kind, other.kind}
+    if len(kinds) > 1 and not any(kinds <= family for family in _FAMILIES):
+        return 0
+    if "person_name" in kinds and kinds & {"given_name", "surname"}:
+        return 0  # a part of the name, which `_join_parts` will see to
+    values = (_shared(one.words, other.words) * _shared(other.words, one.words)) ** 0.5
+    headers = _shared(set(one.name.split()), set(other.name.split()))
+    hints = {kind_by_header(one.name), kind_by_header(other.name)}
+    both_name_it = hints <= {"name", "title", "organisation", "person_name"}
+    if kinds <= {"number", "category"}:  # any two columns of small numbers, or of yes and no, share their values
+        values *= 0.2 if len(one.words) < 4 or "number" in kinds else 1
+    alike = (
+        0.5 if len(kinds) == 1 and (one.kind in _PARTICULAR or hints == {one.kind}) else 0.2 if len(kinds) == 1 else 0
+    )
+    return 1.5 * values + 0.3 * headers + alike + 0.3 * both_name_it
+
+
+def _join_parts(groups: list[Group], whole: str, column: Callable[..., Column]) -> None:
+    """Where one source has a full name or address and another has its parts, read the parts as one."""
+    for group in [group for group in groups if group.columns and not group.asked and group.kind == whole]:
+        for source in {source for other in groups for source in other.columns}:
+            holders = [holder for holder in group.columns if holder != source]
+            spare = [
+                other
+                for other in groups
+                if holders and source in other.columns and not other.asked and not other.columns.keys() & set(holders)
+                if other.columns[source].kind in _PARTS[whole]
+            ]
+            if whole == "address":
+                spare = [
+                    other
+                    for other in spare
+                    if _shared(other.columns[source].words, group.columns[holders[0]].words) > 0.25
+                ]
+            if not spare or (whole == "person_name" and source in group.columns):
+                continue
+            parts = [other.columns.pop(source) for other in [*spare, group] if source in other.columns]
+            parts.sort(key=lambda part: _PARTS[whole].index(part.kind) if part.kind in _PARTS[whole] else 1)
+            group.columns[source] = column(source, *(header for part in parts for header in part.headers))

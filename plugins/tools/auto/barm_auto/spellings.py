@@ -1,0 +1,121 @@
+"""One standard spelling per value, so that files saved in different ways give the same table."""
+
+import html
+from collections.abc import Callable
+
+import polars as pl
+
+import barm_textkit as textkit
+
+from .vocabulary import LEGAL_FORMS, NUMERALS, PLACEHOLDER_DATES, PLACEHOLDERS, STREETS
+
+_ALSO_NAMES = ["Na", "Nan", "Nat", "Nil", "Null", "Blank"]  # placeholders, unless spelt so in a column of names
+
+
+def standardise(kind: str, values: pl.Series) -> pl.Series:
+    text = _only_where(values, values.str.contains("&", literal=True), _unescape).str.to_lowercase()
+    is_placeholder = text.is_in(PLACEHOLDERS)
+    if kind in ("given_name", "surname"):
+        is_placeholder &= ~values.is_in(_ALSO_NAMES)
+    text = _without(text, is_placeholder)
+    return _RESPELL[kind](text) if kind in _RESPELL else text
+
+
+def _without(text: pl.Series, unwanted: pl.Series) -> pl.Series:
+    return text.set(unwanted, None) if unwanted.any() else text
+
+
+def _only_where(text: pl.Series, wanted: pl.Series, change: Callable[[pl.Series], pl.Series]) -> pl.Series:
+    """Spare the other values a slow change."""
+    places = wanted.arg_true()
+    return text.clone().scatter(places, change(text.gather(places))) if len(places) else text
+
+
+def _unescape(text: pl.Series) -> pl.Series:
+    references = text.str.extract_all(r"&#?\w{2,8};").explode().drop_nulls().unique()
+    return (
+        text.str.replace_many({reference: html.unescape(reference) for reference in references})
+        if len(references)
+        else text
+    )
+
+
+def _replace_words(text: pl.Series, spellings: dict[str, str]) -> pl.Series:
+    # Doubling the spaces gives each word its own two, so that neighbours can both be replaced.
+    spaced = (" " + text + " ").str.replace_many([" ", ".", ",", ":"], ["  ", "  ", "  ", "  "])
+    return spaced.str.replace_many({f" {word} ": f" {short} " for word, short in spellings.items()})
+
+
+def _address(text: pl.Series) -> pl.Series:
+    return _replace_words(text, STREETS).str.replace_many(["    ", "  "], [" ", " "], leftmost=True).str.strip_chars()
+
+
+def _title(text: pl.Series) -> pl.Series:
+    text = text.str.replace_many({"c++": "cpp", "c#": "csharp", " & ": " and "})
+    for numeral, number in NUMERALS.items():
+        text = text.str.replace_all(rf"(?-u:\b){numeral}(?-u:\b)", number)
+    return text
+
+
+def _organisation(text: pl.Series) -> pl.Series:
+    """L.L.C. and Q-R-Z close up, and the legal form goes."""
+    for _ in range(2):
+        text = text.str.replace_all(r"\b([a-z])[-.]([a-z])\b", "${1}\1${2}")
+    text = _title(text.str.replace_all("\1", "", literal=True))
+    return text.str.replace(rf"(?:(?:[ ,]+and)?[ ,]+(?:{'|'.join(LEGAL_FORMS)})\.?)+$", "").str.strip_prefix("the ")
+
+
+def _date(text: pl.Series) -> pl.Series:
+    """ISO 8601, as far as it is known. What is no date stays as it is."""
+    distinct = text.drop_nulls().unique()
+    parts = [pl.col(part).cast(pl.String).str.zfill(2) for part in ("year", "month", "day")]
+    dates = textkit.parse_dates(distinct).select(pl.concat_str(parts, separator="-", ignore_nulls=True)).to_series()
+    dates = dates.zip_with(dates != "", distinct)
+    dates = _without(dates, dates.is_in(PLACEHOLDER_DATES) | dates.str.contains("^(?:0+|000[01].*|0*-00-00)$"))
+    return text.replace_strict(distinct, dates, default=None, return_dtype=pl.String)
+
+
+def _number(text: pl.Series) -> pl.Series:
+    return textkit.parse_numbers(text).cast(pl.String).str.strip_suffix(".0")
+
+
+def _price(text: pl.Series) -> pl.Series:
+    return _number(text).replace("0", None)
+
+
+def _code(text: pl.Series) -> pl.Series:
+    """Spreadsheets drop leading zeros and add `.0`. Runs of one digit fill a field that nobody knew."""
+    text = text.str.strip_suffix(".0").str.replace_many(list(" -./()+"), [""]).str.strip_chars_start("0")
+    return _without(text, text.str.contains("^(?:|9{5,}|1{7,}|x{3,}|1234567890?)$"))
+
+
+def _phone(text: pl.Series) -> pl.Series:
+    """The last nine digits, which leaves out country codes and trunk prefixes."""
+    text = _code(text)
+    digits = _only_where(text, text.str.contains("[^0-9]"), lambda odd: odd.str.extract("([0-9]{5,})"))
+    return digits.str.tail(9)
+
+
+def _postcode(text: pl.Series) -> pl.Series:
+    zip_plus_four = text.str.len_bytes() == len("12345-6789")
+    return _code(_only_where(text, zip_plus_four, lambda long: long.str.replace(r"^(\d{5})-\d{4}$", "${1}")))
+
+
+_RESPELL: dict[str, Callable[[pl.Series], pl.Series]] = {
+    "address": _address,
+    "birth_date": _date,
+    "code": _code,
+    "coordinate": _number,
+    "date": _date,
+    "gender": lambda text: text.replace({"male": "m", "man": "m", "female": "f", "woman": "f", "w": "f", "u": None}),
+    "house_number": _code,
+    "identifier": _code,
+    "link": lambda text: text.str.replace(r"^(?:https?://)?(?:www\.)?", ""),
+    "number": _number,
+    "organisation": _organisation,
+    "phone": _phone,
+    "postcode": _postcode,
+    "price": _price,
+    "title": _title,
+    "year": _date,
+}

@@ -1,0 +1,36 @@
+"""The word lists of `vocabulary.toml`."""
+
+import re
+import tomllib
+from importlib import resources
+
+import polars as pl
+
+import barm_textkit as textkit
+
+_WORDS = tomllib.loads(resources.files(__package__).joinpath("vocabulary.toml").read_text(encoding="utf-8"))
+
+PLACEHOLDERS: list[str] = _WORDS["placeholders"].split(", ")
+PLACEHOLDER_DATES: list[str] = _WORDS["placeholder_dates"].split(", ")
+LEGAL_FORMS: list[str] = _WORDS["legal_forms"].split(", ")
+ORGANISATION_WORDS: list[str] = _WORDS["organisation_words"].split(", ")
+HEADERS: dict[str, list[str]] = {kind: phrases.split(", ") for kind, phrases in _WORDS["headers"].items()}
+STREETS: dict[str, str] = _WORDS["streets"]
+NUMERALS: dict[str, str] = _WORDS["numerals"]
+
+
+def header_words(header: str) -> str:
+    """`firstName`, `First_Name` and `FIRST NAME` all give `first name`."""
+    return textkit.clean(pl.Series([re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header)])).to_list()[0]
+
+
+def kind_by_header(header: str) -> str | None:
+    words = header_words(header)
+    for kind, phrases in HEADERS.items():
+        if any(
+            phrase == f"={words}" or re.search(rf"\b{phrase}\d?\b", words)
+            for phrase in phrases
+            if phrase.lstrip("=") in words
+        ):
+            return kind
+    return None

@@ -1,0 +1,191 @@
+"""People's names, a part at a time, forgiving what the paper's exact rules do not: slips, swaps and added words.
+
+Each measure takes a full name, or a given name and a surname, or either alone.
+"""
+
+import functools
+
+import nicknames
+import numpy as np
+import polars as pl
+from attrs import frozen
+from numpy.typing import NDArray
+
+import barm_textkit as textkit
+from barm_core import Compare, Counts, Rows, Scores, Statistics, Table
+
+Bytes, Longs = NDArray[np.uint8], NDArray[np.int64]
+SPACE = textkit.SPACE
+INITIAL, SHORTENED, NICKNAME, FELLOW_NICKNAME, ADDED_WORD, SWAPPED = 0.62, 0.75, 0.8, 0.62, 0.9, 0.9
+
+_TITLE = r"^(?:(?:mr|mrs|ms|miss|mx|dr|prof|sir|dame|rev|herr|frau|mme|mlle)\b\.? +)+"
+_SUFFIX = r"[, ]+(jr|sr|junior|senior|ii|iii|iv|2nd|3rd)\b\.?"
+_GENERATIONS = {"sr": 1, "senior": 1, "jr": 2, "junior": 2, "ii": 2, "2nd": 2, "iii": 3, "3rd": 3, "iv": 4}
+
+
+@frozen(eq=False)
+class _Names:
+    """Given names and surnames as codes into one list of spellings, and each row's generation, or 0."""
+
+    spellings: textkit.Values
+    given: Rows
+    surname: Rows
+    generation: NDArray[np.int8]
+
+
+def _names(table: Table, attributes: tuple[str, ...]) -> _Names:
+    def build() -> _Names:
+        by_kind = {table.attribute(name).kind: table.text(name).str.to_lowercase() for name in attributes}
+        nothing = pl.repeat(None, len(table), dtype=pl.String, eager=True)
+        if by_kind.keys() <= {"given_name", "surname"}:
+            given, first_suffix = _bare(by_kind.get("given_name", nothing))
+            surname, suffix = _bare(by_kind.get("surname", nothing))
+            suffix = np.maximum(suffix, first_suffix)
+        else:
+            full, suffix = _bare(table.text(*attributes).str.to_lowercase())
+            full = full.str.replace(r"^([^,]+), *([^,]+),?$", "${2} ${1}").str.replace(_TITLE, "")
+            parts = full.str.extract_groups(r"^(?:([^ .]+)[ .]+)?(.+)$").struct.unnest()
+            given, surname = parts.get_columns()
+        spellings = textkit.Values.of(f"name parts of {' + '.join(attributes)}", given.rename("").extend(surname))
+        return _Names(spellings, spellings.codes[: len(table)], spellings.codes[len(table) :], suffix)
+
+    return table.view(("csvml", "name parts", attributes), build)
+
+
+def _bare(names: pl.Series) -> tuple[pl.Series, NDArray[np.int8]]:
+    """Names without titles and suffixes, and the generation that each suffix gave."""
+    places = names.str.contains_any([" ", ","]).arg_true()
+    longer, generations = names.gather(places), np.zeros(len(names), np.int8)
+    generations[places] = longer.str.extract(_SUFFIX).replace_strict(_GENERATIONS, default=0).fill_null(0)
+    return names.clone().scatter(places, longer.str.replace(_SUFFIX, "").str.replace(_TITLE, "")), generations
+
+
+@functools.cache
+def _nicknames() -> tuple[Counts, NDArray[np.bool_], NDArray[np.bool_]]:
+    """A number from 1 for each name in the table, which are nicknames of which, and which share a full form."""
+    pairs = [(name, nickname) for name, short in nicknames.NickNamer().nickname_lookup.items() for nickname in short]
+    spellings = textkit.Values.of("", pl.Series([name for pair in pairs for name in pair]))
+    formal, short = spellings.codes.reshape(-1, 2).T + 1
+    size = len(spellings.texts) + 1
+    direct, fellow = np.zeros((2, size, size), bool)
+    direct[formal, short] = direct[short, formal] = True
+    links = pl.DataFrame({"formal": formal, "short": short})
+    links = links.join(links, on="formal")
+    fellow[links["short"], links["short_right"]] = True
+    return Counts(spellings.seen.keys, np.arange(1, size), 0), direct, fellow
+
+
+def _part_measure(names: _Names, own: Rows, other_part: Rows, statistics: Statistics) -> Compare:
+    texts, rarities = names.spellings.texts, textkit.rarity(names.spellings.counts(statistics))
+    numbers, direct, fellow = _nicknames()
+    number = np.append(numbers.of(names.spellings.seen.keys), 0)
+
+    def alike(one: Rows, other: Rows) -> Scores:
+        scores = np.empty(len(one), np.float32)
+        _compare_parts(texts.data, texts.offsets, textkit.slip_scratch(), one, other, scores)
+        if own is names.given:
+            unlike = np.flatnonzero((scores < NICKNAME) & (number[one] > 0))
+            cell = number[one[unlike]], number[other[unlike]]
+            scores[unlike] = np.maximum(
+                scores[unlike], np.where(direct[cell], NICKNAME, fellow[cell] * FELLOW_NICKNAME)
+            )
+        return scores
+
+    def compare(left: Rows, right: Rows) -> Scores:
+        one, other = own[left], own[right]
+        scores = textkit.weigh_by_rarity(alike(one, other), rarities, one, other)
+        # A swap shows when one part stands unchanged in the other's place, and does not also stand in its own.
+        one_rest, other_rest = other_part[left], other_part[right]
+        moved = ((one == other_rest) & (one >= 0)) | ((other == one_rest) & (other >= 0))
+        swap = np.flatnonzero(moved & (one != other) & (one_rest != other_rest))
+        crossed = [(one[swap], other_rest[swap]), (one_rest[swap], other[swap])]
+        both = np.fmin(
+            *(textkit.weigh_by_rarity(alike(*ends) * np.float32(SWAPPED), rarities, *ends) for ends in crossed)
+        )
+        scores[swap] = np.fmax(scores[swap], np.where(both > 0.5, both, np.minimum(0.4, scores[swap] + 0.4)))
+        return scores
+
+    return compare
+
+
+@frozen
+class GivenName:
+    """Forgives slips, initials, nicknames and a swap with the surname. Agreement on a rare name scores higher."""
+
+    def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
+        names = _names(table, attributes)
+        return _part_measure(names, names.given, names.surname, statistics)
+
+
+@frozen
+class Surname:
+    """Forgives slips, added words and a swap with the given name. Agreement on a rare name scores higher."""
+
+    def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
+        names = _names(table, attributes)
+        return _part_measure(names, names.surname, names.given, statistics)
+
+
+@frozen
+class Generation:
+    """Jr, Sr, III: 1 if they agree, 0 if they differ, 0.4 if only one name has any, and missing if neither has."""
+
+    def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
+        generation = _names(table, attributes).generation
+        scores = np.eye(5, dtype=np.float32)
+        scores[0], scores[:, 0], scores[0, 0] = 0.4, 0.4, np.nan
+        return lambda left, right: scores.ravel()[generation[left] * 5 + generation[right]]
+
+
+@textkit.kernel
+def _word_end(data: Bytes, start: int, end: int) -> int:
+    while start < end and data[start] != SPACE:
+        start += 1
+    return start
+
+
+@textkit.kernel
+def _compare_words(data: Bytes, start: int, end: int, other: int, other_end: int, scratch: Longs) -> float:
+    shorter, common = min(end - start, other_end - other), 0
+    while common < shorter and data[start + common] == data[other + common]:
+        common += 1
+    if shorter == 1:
+        return INITIAL if common else 0.0
+    score = textkit.slip_score(data, start, end, other, other_end, 3.0, scratch)
+    return max(score, SHORTENED) if common == shorter >= 3 else score
+
+
+@textkit.kernel
+def _cover(data: Bytes, start: int, end: int, other: int, other_end: int, scratch: Longs) -> float:
+    """How well the other name holds every word of this one: its best word, unless some word is not there."""
+    worst, best = 1.0, 0.0
+    while start < end:
+        stop, at, found = _word_end(data, start, end), other, 0.0
+        while at < other_end:
+            until = _word_end(data, at, other_end)
+            found, at = max(found, _compare_words(data, start, stop, at, until, scratch)), until + 1
+        worst, best, start = min(worst, found), max(best, found), stop + 1
+    return ADDED_WORD * best if worst > 0.5 else 0.4 * best
+
+
+@textkit.kernel
+def _compare_parts(data: Bytes, offsets: Longs, scratch: Longs, left: Rows, right: Rows, scores: Scores) -> None:
+    for pair in range(len(scores)):
+        if left[pair] < 0 or right[pair] < 0:
+            scores[pair] = np.nan
+            continue
+        start, end, other, other_end = (
+            offsets[left[pair]],
+            offsets[left[pair] + 1],
+            offsets[right[pair]],
+            offsets[right[pair] + 1],
+        )
+        if start == other:
+            scores[pair] = 1 if end - start > 1 else INITIAL
+            continue
+        score = _compare_words(data, start, end, other, other_end, scratch)
+        if _word_end(data, start, end) < end or _word_end(data, other, other_end) < other_end:
+            end, other_end = min(end, start + 80), min(other_end, other + 80)
+            score = max(score, _cover(data, start, end, other, other_end, scratch))
+            score = max(score, _cover(data, other, other_end, start, end, scratch))
+        scores[pair] = score

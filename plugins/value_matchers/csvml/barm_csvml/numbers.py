@@ -1,0 +1,22 @@
+"""Numbers and prices."""
+
+import numpy as np
+from attrs import frozen
+
+import barm_textkit as textkit
+from barm_core import Compare, Rows, Scores, Statistics, Table
+
+
+@frozen
+class Ratio:
+    """The smaller number over the larger, and 0 if their signs differ."""
+
+    def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
+        numbers = textkit.parse_numbers(table.text(*attributes)).to_numpy()
+
+        def compare(left: Rows, right: Rows) -> Scores:
+            one, other = numbers[left], numbers[right]
+            with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+                return np.where(one == other, 1, np.minimum(one / other, other / one).clip(0, 1)).astype(np.float32)
+
+        return compare

@@ -1,0 +1,143 @@
+"""The numbers and codes inside text, which often decide between records that otherwise read alike."""
+
+import numpy as np
+import polars as pl
+from attrs import frozen
+from numpy.typing import NDArray
+
+import barm_textkit as textkit
+from barm_core import Compare, Rows, Scores, Statistics, Table
+
+Longs = NDArray[np.int64]
+SPACE = textkit.SPACE
+_SHORTEST_CODE = 4
+
+
+@frozen
+class SharedNumbers:
+    """1 if two texts hold the same numbers, 0.75 if one only adds some, and under 0.5 if each has one of its own.
+
+    Missing unless both hold a number.
+    """
+
+    def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
+        column = textkit.values(table, attributes)
+        texts = column.texts
+        numbers, offsets = np.empty(len(texts.data) // 2 + len(texts), np.int32), np.zeros(len(texts) + 1, np.int64)
+        _find_numbers(texts.data, texts.offsets, numbers, offsets)
+
+        def compare(left: Rows, right: Rows) -> Scores:
+            scores = np.full(len(left), np.nan, np.float32)
+            _share_numbers(numbers, offsets, column.codes[left], column.codes[right], scores)
+            return scores
+
+        return compare
+
+
+@textkit.kernel
+def _find_numbers(data: NDArray[np.uint8], bounds: Longs, numbers: Rows, offsets: Longs) -> None:
+    """Each value's distinct numbers. Zero is left out, so that 7 and 7.0 agree."""
+    end = 0
+    for value in range(len(bounds) - 1):
+        number = 0
+        for at in range(bounds[value], bounds[value + 1] + 1):
+            if at < bounds[value + 1] and 48 <= data[at] <= 57:
+                number = (number * 10 + data[at] - 48) % 2147483647
+            elif number:
+                fresh = True
+                for earlier in range(offsets[value], end):
+                    fresh &= numbers[earlier] != number
+                numbers[end], number = number, 0
+                end += fresh
+        offsets[value + 1] = end
+
+
+@textkit.kernel
+def _share_numbers(numbers: Rows, offsets: Longs, left: Rows, right: Rows, scores: Scores) -> None:
+    for pair in range(len(scores)):
+        one, other = left[pair], right[pair]
+        if one < 0 or other < 0:
+            continue
+        here, there, shared = offsets[one + 1] - offsets[one], offsets[other + 1] - offsets[other], 0
+        for at in range(offsets[one], offsets[one + 1]):
+            for other_at in range(offsets[other], offsets[other + 1]):
+                shared += numbers[at] == numbers[other_at]
+        if here and there:
+            fewer = min(here, there)
+            scores[pair] = 1 if shared == max(here, there) else 0.75 if shared == fewer else 0.4 * shared / fewer
+
+
+@frozen
+class SharedCodes:
+    """Whether a rare code of either record, such as a model number, occurs in the other, however it is spaced.
+
+    A code is a word of four or more characters with a digit. Missing unless both records hold one, or one is found.
+    """
+
+    def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
+        joined = table.text(*attributes).str.replace_all(r"(\w)[-/.]\b", "${1}")
+        column = textkit.Values.of(f"codes of {' + '.join(attributes)}", joined)
+        bags = textkit.words_of(column)
+        spelt = pl.Series(bags.vocabulary.to_list(), dtype=pl.String)
+        lengths = spelt.str.len_bytes().to_numpy()
+        is_code = spelt.str.contains("[0-9]").to_numpy() & (lengths >= _SHORTEST_CODE)
+        worth = (is_code * textkit.rarity(bags.counts(statistics)) * np.minimum(lengths / 6, 1)).astype(np.float32)
+        kept = is_code[bags.tokens]
+        codes, offsets = bags.tokens[kept], np.append(0, np.cumsum(kept))[bags.offsets]
+        texts, words = column.texts, bags.vocabulary
+
+        def compare(left: Rows, right: Rows) -> Scores:
+            one, other = column.codes[left], column.codes[right]
+            found = np.full((2, len(left)), np.nan, np.float32)
+            for side, (seeker, host) in enumerate([(one, other), (other, one)]):
+                _seek(
+                    codes,
+                    offsets,
+                    worth,
+                    words.data,
+                    words.offsets,
+                    texts.data,
+                    texts.offsets,
+                    seeker,
+                    host,
+                    found[side],
+                )
+            best: Scores = np.fmax(*found)
+            best[np.isnan(found).any(axis=0) & (best == 0)] = np.nan
+            return best
+
+        return compare
+
+
+@textkit.kernel
+def _seek(
+    codes: Rows,
+    offsets: Longs,
+    worth: Scores,
+    letters: NDArray[np.uint8],
+    spans: Longs,
+    data: NDArray[np.uint8],
+    bounds: Longs,
+    seekers: Rows,
+    hosts: Rows,
+    found: Scores,
+) -> None:
+    """The worth of the seeker's best code that occurs in the host's text."""
+    for pair in range(len(found)):
+        seeker, host = seekers[pair], hosts[pair]
+        if seeker < 0 or host < 0 or offsets[seeker] == offsets[seeker + 1]:
+            continue
+        best, end = 0.0, bounds[host + 1]
+        for code in codes[offsets[seeker] : offsets[seeker + 1]]:
+            opening = letters[spans[code]]
+            for start in range(bounds[host], end if worth[code] > best else 0):
+                if data[np.uint64(start)] != opening:
+                    continue
+                at, letter = start, spans[code]
+                while at < end and letter < spans[code + 1] and (data[at] == letters[letter] or data[at] == SPACE):
+                    letter += data[at] != SPACE
+                    at += 1
+                if letter == spans[code + 1]:
+                    best = worth[code]
+                    break
+        found[pair] = best

@@ -1,0 +1,85 @@
+"""How much of two values' words or 3-grams is shared, counting rare ones for more."""
+
+from typing import Literal
+
+import numpy as np
+from attrs import frozen
+from numpy.typing import NDArray
+
+import barm_textkit as textkit
+from barm_core import Compare, Rows, Scores, Statistics, Table
+
+Over = Literal["both", "shorter"]
+
+
+@frozen
+class SharedTrigrams:
+    """The idf-weighted cosine of the sets of 3-grams, spaces aside. `over = "shorter"` forgives added text."""
+
+    over: Over = "both"
+
+    def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
+        return _overlap(textkit.qgrams(table, attributes, pad=1, spaces=False), statistics, self.over)
+
+
+@frozen
+class SharedWords:
+    """The idf-weighted cosine of the sets of words. `over = "shorter"` forgives added words."""
+
+    over: Over = "both"
+
+    def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
+        return _overlap(textkit.words(table, attributes), statistics, self.over)
+
+
+def _overlap(bags: textkit.Bags, statistics: Statistics, over: Over) -> Compare:
+    weights = textkit.idf(bags.counts(statistics)) ** 2
+    totals = bags.sums(weights)
+
+    def compare(left: Rows, right: Rows) -> Scores:
+        scores, own = np.empty(len(left), np.float32), np.zeros(len(weights), np.float32)
+        _share(
+            bags.offsets,
+            bags.tokens,
+            weights,
+            totals,
+            over == "shorter",
+            own,
+            bags.codes[left],
+            bags.codes[right],
+            scores,
+        )
+        return scores
+
+    return compare
+
+
+@textkit.kernel
+def _share(
+    offsets: NDArray[np.int64],
+    tokens: Rows,
+    weights: Scores,
+    totals: Scores,
+    shorter: bool,
+    own: Scores,
+    left: Rows,
+    right: Rows,
+    scores: Scores,
+) -> None:
+    held = -1  # the value whose weights lie in `own`: pairs come sorted, so it often serves again
+    for pair in range(len(scores)):
+        one, other = left[pair], right[pair]
+        if one < 0 or other < 0 or one == other:
+            scores[pair] = 1 if min(one, other) >= 0 else np.nan
+            continue
+        if one != held:
+            for token in tokens[offsets[max(held, 0)] : offsets[held + 1]]:
+                own[np.uint32(token)] = 0
+            for token in tokens[offsets[one] : offsets[one + 1]]:
+                own[np.uint32(token)] = weights[np.uint32(token)]
+            held = one
+        shared = 0.0
+        for token in tokens[offsets[other] : offsets[other + 1]]:
+            shared += own[np.uint32(token)]
+        whole = min(totals[one], totals[other]) if shorter else np.sqrt(totals[one] * totals[other])
+        scores[pair] = min(shared / whole, 1.0)
