@@ -77,9 +77,13 @@ def merge(
                 folded[other] = -1
                 # A few pairs between two large entities are thin evidence: the pairs that are absent count as 0.
                 mean = total[edge] / _GRAIN / (1 if by_best else max(count[edge], min(sizes[entity], sizes[other])))
-                for source in range(len(odds) if 0 < mean <= 1 else 0):
+                clashes, factor = 0, 1.0
+                for source in range(len(odds)):
                     if tallies[entity, source] and tallies[other, source]:
-                        mean = odds[source] and odds[source] * mean / (odds[source] * mean + 1 - mean)
+                        clashes, factor = clashes + 1, odds[source]
+                if clashes and 0 < mean <= 1:
+                    # Two entities that each have their own partner are look-alikes, not duplicates.
+                    mean = factor * mean / (factor * mean + 1 - mean) if clashes == 1 and factor else 0.0
                 if mean >= threshold and (mean > best or (mean == best and other < nearest)):
                     nearest, best = other, mean
                 edge = following[edge]

@@ -62,7 +62,7 @@ def _kind_with_digits(hint: str | None, sample: pl.Series) -> str | None:
     if _share(sample.str.contains(r"^\d{5,}$")) > 0.9:
         return "code"
     if _share(sample.str.contains(r"^-?[\d.,]+$")) > 0.9:
-        return "number"
+        return "category" if len(sample) >= FEW and sample.n_unique() <= 8 else "number"
     if hint not in ("title", "name", "address", "organisation") and _share(sample.str.contains(r"\p{L}{4} ")) < 0.2:
         return "code"
     return None
@@ -74,6 +74,8 @@ def _kind_of_words(hint: str | None, sample: pl.Series) -> str:
     few_values = len(sample) >= FEW and sample.n_unique() <= max(12, min(50, len(sample) / 10)) and variety < 0.3
     if hint == "gender" or _share(sample.is_in(["m", "f", "male", "female"])) > 0.9:
         return "gender"
+    if hint in ("given_name", "surname") and len(sample) >= FEW and typical_words >= 2 and _known_given(sample) > 0.35:
+        return "person_name" if hint == "surname" else hint
     if hint in _PLACES_BY_HEADER or hint in _NAMES_BY_HEADER or hint in ("email", "link"):
         return hint
     if few_values:
@@ -93,15 +95,19 @@ def _kind_of_words(hint: str | None, sample: pl.Series) -> str:
     )
 
 
+def _known_given(sample: pl.Series) -> float:
+    # A given name or an initial comes first, or first after the comma of "Surname, Given".
+    openings = [sample.str.extract(pattern) for pattern in (r"^(?:(?:mrs?|ms|dr)\.? )?(\p{L}+)", r"^[^,]+, *(\p{L}+)")]
+    return max(_share(word.is_in(_given_names()) | word.str.contains("^[b-z]$")) for word in openings)
+
+
 def _kind_of_people(hint: str | None, sample: pl.Series, typical_words: float) -> str | None:
     if _share(sample.str.contains(r"^[\p{L}\p{M} .,;&'’-]+$")) < 0.7:
         return None
-    # A given name or an initial comes first, or first after the comma of "Surname, Given".
-    openings = [sample.str.extract(pattern) for pattern in (r"^(?:(?:mrs?|ms|dr)\.? )?(\p{L}+)", r"^[^,]+, *(\p{L}+)")]
-    known = max(_share(word.is_in(_given_names()) | word.str.contains("^[b-z]$")) for word in openings)
+    known = _known_given(sample)
     named = hint in ("name", "person_name")
     if typical_words < 2:
-        return "given_name" if known > 0.4 and len(sample) >= FEW else None
+        return "given_name" if known > 0.4 and sample.n_unique() >= 2 * FEW else None
     if known > 0.3 and _share(sample.str.contains(r" .*(?:[,;&]| and ).* .* ")) > 0.25:
         return "authors"
     if typical_words <= 4 and (

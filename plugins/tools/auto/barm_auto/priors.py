@@ -80,7 +80,7 @@ def comparisons_for(attributes: Sequence[Attribute], main: Sequence[Attribute], 
         decisive += _apply(_measure("shared_codes", 6, 2, neutral=0.3), *wordy)
     if small and len(attributes) > 1:
         decisive += _apply(
-            _measure("shared_trigrams", 3, 1, neutral=0.3), *(a.name for a in attributes if a.kind != "text")
+            _measure("shared_trigrams", 8, 3, neutral=0.3), *(a.name for a in attributes if a.kind != "text")
         )
     ours = decisive + _within(household, _HOUSEHOLD_ALLOWANCE) + _within(minor, _MINOR_ALLOWANCE)
     total = sum(comparison.prior.agreement for comparison in [*ours, *proposed])

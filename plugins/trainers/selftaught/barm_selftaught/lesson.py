@@ -1,0 +1,57 @@
+"""The labelled pairs of one round."""
+
+from typing import Self
+
+import numpy as np
+from attrs import frozen
+from numpy.typing import NDArray
+
+from barm_core import Floats, Mask
+
+_CONVINCING = 20  # examples of the rarer class at which the matcher and the priors have equal say
+_FEWEST = 3
+_MOST_PER_CLASS = 25_000
+
+
+@frozen(eq=False)
+class Lesson:
+    """Rows of M, each with a label and a weight. A row may appear with both labels."""
+
+    pairs: NDArray[np.intp]
+    labels: Mask
+    weights: Floats
+
+    @classmethod
+    def of(cls, *parts: tuple[NDArray[np.intp], bool, Floats | float]) -> Self:
+        """Each part gives some pairs one label."""
+        pairs = np.concatenate([pairs for pairs, _, _ in parts])
+        labels = np.concatenate([np.full(len(pairs), label) for pairs, label, _ in parts])
+        weights = np.concatenate([np.broadcast_to(weights, len(pairs)) for pairs, _, weights in parts])
+        kept = (pairs >= 0) & (weights > 0.01)
+        return cls(pairs[kept], labels[kept], weights[kept].astype(np.float64))
+
+    def weight(self, label: bool) -> float:
+        return float(self.weights[self.labels == label].sum())
+
+    @property
+    def trust(self) -> float:
+        """How far a matcher fitted to this lesson should be believed over the priors."""
+        rarer = min(self.weight(True), self.weight(False))
+        return rarer / (rarer + _CONVINCING) if rarer >= _FEWEST else 0.0
+
+    def corrected(self, verdicts: Floats, weight: float) -> Self:
+        """With the user's labels in place of ours."""
+        ours = np.isnan(verdicts[self.pairs])
+        parts = [(self.pairs[chosen], label, self.weights[chosen]) for label in (True, False) for chosen in [ours & (self.labels == label)]]
+        return self.of(*parts, *((np.flatnonzero(verdicts == label), label, weight) for label in (True, False)))
+
+    def thinned(self) -> Self:
+        """A large class is sampled evenly, heavy examples first, and its weights grow to make up."""
+        parts = []
+        for label in (True, False):
+            pairs, weights = self.pairs[self.labels == label], self.weights[self.labels == label]
+            if len(pairs) > _MOST_PER_CLASS:
+                step = weights.sum() / _MOST_PER_CLASS
+                weights = np.diff(np.floor(np.cumsum(weights) / step), prepend=0) * step
+            parts.append((pairs, label, weights))
+        return self.of(*parts)
