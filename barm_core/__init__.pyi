@@ -28,6 +28,7 @@ from .parallel import slices as slices
 from .parallel import thread_count as thread_count
 from .plan import Attribute as Attribute
 from .plan import Comparison as Comparison
+from .plan import Margin as Margin
 from .plan import Plan as Plan
 from .plan import Prior as Prior
 from .plan import SourcePlan as SourcePlan

@@ -3,19 +3,20 @@
 import functools
 import operator
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from . import registry
 from .arrays import Floats
 from .errors import blame
-from .matrices import Column, MatchingMatrix, PositioningMatrix
+from .matrices import BlockingMatrix, Column, MatchingMatrix, PositioningMatrix
 from .model import Model
 from .parallel import in_parallel, slices, thread_count
 from .plan import Comparison, Plan
 from .protocols import Compare
+from .rivals import Rivals
 from .statistics import Statistics
 from .table import Table
 
@@ -35,9 +36,10 @@ class Comparer:
     plan: Plan
     statistics: Statistics = field(factory=Statistics)
     partitions: int = 1
+    rivals: dict[int, Rivals] = field(factory=dict)  # by the place of each comparison that asks for a margin
 
     @classmethod
-    def counting(cls, table: Table, plan: Plan, partitions: int, model: Model | None) -> "Comparer":
+    def counting(cls, table: Table, plan: Plan, partitions: int, model: Model | None) -> Self:
         """A comparer with statistics over all rows: counted per partition, merged, and guided by a model's."""
         statistics = Statistics()
         if partitions > 1:
@@ -45,6 +47,15 @@ class Comparer:
             parts = [cls(table.take(rows[part]), plan) for part in slices(len(table), partitions)]
             statistics = functools.reduce(operator.add, run_partitions(cls._count, parts))
         return cls(table, plan, statistics.guided_by(model.statistics) if model else statistics, partitions)
+
+    def among(self, candidates: BlockingMatrix) -> Self:
+        """A comparer that takes margins over these candidates. It is the one step that needs all of a record's pairs."""
+        rivals = {}
+        for place, step in enumerate(self.plan.comparisons):
+            if step.margin:
+                alone = evolve(self, plan=evolve(self.plan, comparisons=(evolve(step, margin=None),)))
+                rivals[place] = Rivals.among(candidates, alone.matching(candidates).values[:, 0], step.margin)
+        return evolve(self, rivals=rivals)
 
     def matching(self, pairs: PositioningMatrix) -> MatchingMatrix:
         """The whole of M for these pairs."""
@@ -65,14 +76,15 @@ class Comparer:
 
     @functools.cached_property
     def _columns(self) -> tuple[Column, ...]:
-        return tuple(
-            Column(step.plugin, step.attributes, self._kind(step), step.prior, getattr(matcher, "bounds", (0.0, 1.0)))
-            for step, matcher in zip(self.plan.comparisons, self._matchers, strict=True)
-        )
+        return tuple(map(self._describe, self.plan.comparisons, self._matchers))
 
-    def _kind(self, step: Comparison) -> str:
+    def _describe(self, step: Comparison, matcher: Any) -> Column:
         kinds = {self.table.attribute(name).kind for name in step.attributes}
-        return kinds.pop() if len(kinds) == 1 else "record"
+        low, high = getattr(matcher, "bounds", (0.0, 1.0))
+        variant = [f"{option} {value}" for option, value in step.options.items()] + ["margin"] * bool(step.margin)
+        bounds = (low - max(high, step.margin.floor), high - low) if step.margin else (low, high)
+        kind = kinds.pop() if len(kinds) == 1 else "record"
+        return Column(step.plugin, step.attributes, kind, step.prior, bounds, ", ".join(variant))
 
     @functools.cached_property
     def _compares(self) -> list[Compare]:
@@ -96,7 +108,9 @@ class Comparer:
             values = np.empty((len(chunk), len(columns)), np.float32, order="F")
             for place, (column, compare) in enumerate(zip(columns, compares, strict=True)):
                 with blame("value matcher", column.measure):
-                    values[:, place] = column.checked(compare(chunk.left, chunk.right), len(chunk))
+                    scores = column.checked(compare(chunk.left, chunk.right), len(chunk))
+                rivals = self.rivals.get(place)
+                values[:, place] = rivals.margins(chunk.left, chunk.right, scores) if rivals else scores
             registry.progress("Comparing pairs", part.stop, len(pairs))
             return use(MatchingMatrix(values, columns, chunk, self.plan.base_log_odds))
 
@@ -105,8 +119,8 @@ class Comparer:
 
     def _partition(self, pairs: PositioningMatrix) -> tuple["Comparer", PositioningMatrix]:
         rows, places = np.unique(np.concatenate([pairs.left, pairs.right]), return_inverse=True)
-        table = self.table.take(rows)
-        return Comparer(table, self.plan, self.statistics), PositioningMatrix(table, *np.split(places, 2))
+        table, rivals = self.table.take(rows), {place: known.take(rows) for place, known in self.rivals.items()}
+        return Comparer(table, self.plan, self.statistics, 1, rivals), PositioningMatrix(table, *np.split(places, 2))
 
 
 def _transposed(matching: MatchingMatrix) -> np.ndarray:

@@ -36,7 +36,7 @@ def run(inputs: Sequence[Input], options: Options, linking: bool) -> Result:
     constraints = Constraints(plan.threshold, declared, labelled, verdicts)
 
     blocking = block(table, plan, options) | BlockingMatrix.from_pairs(table, labelled.left, labelled.right)
-    comparer = Comparer.counting(table, plan, options.partitions, options.model)
+    comparer = Comparer.counting(table, plan, options.partitions, options.model).among(blocking)
     if options.model:
         model = evolve(options.model, plan=plan)
         scores = comparer.score(blocking, model)

@@ -140,10 +140,11 @@ class Column:
     kind: str = "text"
     prior: Prior = Prior()
     bounds: tuple[float, float] = (0.0, 1.0)
+    variant: str = ""
 
     @property
     def name(self) -> str:
-        return f"{' + '.join(self.attributes)}: {self.measure}"
+        return f"{' + '.join(self.attributes)}: {self.measure}" + (f" ({self.variant})" if self.variant else "")
 
     def checked(self, scores: ArrayLike, pairs: int) -> Scores:
         scores, (low, high) = np.asarray(scores, np.float32), self.bounds

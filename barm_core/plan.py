@@ -64,6 +64,14 @@ class Step:
 
 
 @frozen
+class Margin:
+    """Turns a score into its lead over rivals: each record's `rank`-th best other candidate, or `floor` if higher."""
+
+    rank: int = field(default=1, validator=validators.gt(0))
+    floor: float = 0.0
+
+
+@frozen
 class Comparison:
     """A value matcher applied to some attributes: one column of the matching matrix."""
 
@@ -71,6 +79,7 @@ class Comparison:
     attributes: tuple[str, ...] = field(validator=validators.min_len(1))
     prior: Prior = Prior()
     options: dict[str, Any] = field(factory=dict)
+    margin: Margin | None = None
 
 
 @frozen(kw_only=True)

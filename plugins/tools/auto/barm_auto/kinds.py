@@ -65,6 +65,8 @@ def _kind_with_digits(hint: str | None, sample: pl.Series) -> str | None:
         return "category" if len(sample) >= FEW and sample.n_unique() <= 8 else "number"
     if hint not in ("title", "name", "address", "organisation") and _share(sample.str.contains(r"\p{L}{4} ")) < 0.2:
         return "code"
+    if hint is None and _share(sample.str.count_matches("[0-9]") >= sample.str.count_matches(r"\p{L}")) > 0.7:
+        return "figures"
     return None
 
 

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 
+import polars as pl
 from attrs import evolve
 
 from barm_core import Attribute, BarmError, Input, Options, Plan, SourcePlan, Step
 
 from .columns import find_id
+from .kinds import FEW
 from .pairing import Group, pair_columns
-from .priors import BASE_LOG_ODDS, NAME_KINDS, TEXT_KINDS, comparisons_for
+from .priors import NAME_KINDS, TEXT_KINDS, base_log_odds, comparisons_for
 from .vocabulary import kind_by_header
 
 SMALL = 150_000  # rows up to which nearest-neighbour search costs no more than a few seconds
@@ -17,6 +19,7 @@ SMALL = 150_000  # rows up to which nearest-neighbour search costs no more than 
 def write_plan(inputs: Sequence[Input], options: Options, linking: bool) -> Plan:
     ids = [named or find_id(given) for given, named in zip(inputs, options.per_source("id", len(inputs)), strict=True)]
     groups = [group for group in pair_columns(inputs, ids, options) if len(group.columns) > 1 or not linking]
+    groups = [group for group in groups if not _is_serial(group, inputs)] or groups
     if not groups and not any(given.frame.is_empty() for given in inputs):
         names = " and ".join(given.name for given in inputs)
         if linking:
@@ -38,7 +41,7 @@ def write_plan(inputs: Sequence[Input], options: Options, linking: bool) -> Plan
         for source, id_ in enumerate(ids)
     ]
     return Plan(
-        base_log_odds=BASE_LOG_ODDS,
+        base_log_odds=base_log_odds(main),
         attributes=tuple(attributes),
         blockers=_blockers(attributes, main, small),
         feedback=None if linking else Step("feedback"),
@@ -47,6 +50,20 @@ def write_plan(inputs: Sequence[Input], options: Options, linking: bool) -> Plan
         trainer=Step("selftaught"),
         clusterer=Step("average_link"),
         sources=tuple(sources),
+    )
+
+
+def _is_serial(group: Group, inputs: Sequence[Input]) -> bool:
+    """A code that hardly ever repeats is some system's own key for the row, and says nothing of the thing."""
+    if group.asked or group.kind != "code":
+        return False
+    values = pl.concat(
+        [inputs[source].text(column.headers[0]).rename("") for source, column in group.columns.items()]
+    ).drop_nulls()
+    return (
+        len(values) >= FEW
+        and values.n_unique() > 0.999 * len(values)
+        and len(values) > 0.9 * sum(given.frame.height for given in inputs)
     )
 
 

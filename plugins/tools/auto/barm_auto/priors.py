@@ -1,7 +1,7 @@
 """What each kind of attribute is compared by, and what its agreement or conflict means before any learning.
 
-Weights are log odds, against a base of -10. Agreement is high where it identifies and low where it is often shared.
-Conflict is high where it vetoes and low where it is ordinary.
+Weights are log odds. Agreement is high where it identifies and low where it is often shared. Conflict is high where
+it vetoes and low where it is ordinary.
 """
 
 from collections.abc import Sequence
@@ -9,95 +9,124 @@ from typing import Any
 
 from attrs import evolve
 
-from barm_core import Attribute, Comparison, Prior, hooks
+from barm_core import Attribute, Comparison, Margin, Prior, hooks
 
-BASE_LOG_ODDS = -10.0
 NAME_KINDS = ("given_name", "surname", "person_name")
 TEXT_KINDS = ("title", "organisation", "text", "authors", "label")
 
-Recipe = list[tuple[str, Prior, dict[str, Any]]]
+Recipe = list[Comparison]
 
 
-def _measure(plugin: str, agreement: float, conflict: float, neutral: float = 0.5, **options: Any) -> Recipe:
-    return [(plugin, Prior(neutral, float(agreement), float(conflict)), options)]
+def _by(plugin: str, agreement: float, conflict: float, neutral: float = 0.5, **options: Any) -> Recipe:
+    return [Comparison(plugin, ("",), Prior(neutral, float(agreement), float(conflict)), options)]
 
 
-_NAME = _measure("given_name", 7, 18) + _measure("surname", 7.5, 5) + _measure("generation", 0, 15)
-_MAIN_TEXT = (
-    _measure("shared_trigrams", 10, 4, neutral=0.3)
-    + _measure("shared_words", 3, 1, neutral=0.3)
-    + _measure("shared_trigrams", 4, 2, over="shorter")
-    + _measure("shared_numbers", 1, 6)
-)
-_OTHER_TEXT = _measure("shared_trigrams", 2, 1, neutral=0.3)
-_BY_KIND: dict[str, Recipe] = {
-    "address": _measure("spelling", 3, 0.5, slips=4)
-    + _measure("shared_trigrams", 3, 1, neutral=0.3)
-    + _measure("shared_numbers", 0.5, 1),
-    "authors": _measure("shared_authors", 3, 5),
-    "birth_date": _measure("near_date", 9, 10),
-    "category": _measure("same_value", 1, 1),
-    "city": _measure("spelling", 2, 0.7),
-    "code": _measure("spelling", 4, 1.5, slips=1.5),
-    "coordinate": _measure("same_value", 2, 0),
-    "date": _measure("near_date", 3, 3),
-    "email": _measure("spelling", 12, 1.5),
-    "gender": _measure("same_value", 1, 3),
-    "house_number": _measure("same_value", 2, 0.5),
-    "identifier": _measure("spelling", 15, 6, slips=2.5),
-    "link": _measure("same_value", 2, 0.3),
-    "middle_name": _measure("spelling", 2, 3),
-    "number": _measure("same_value", 1.5, 0.5) + _measure("ratio", 0.5, 1, neutral=0.8),
-    "phone": _measure("spelling", 5, 1, slips=2),
-    "postcode": _measure("spelling", 3, 0.7, slips=2),
-    "price": _measure("ratio", 1, 2, neutral=0.7),
-    "region": _measure("same_value", 1, 0.5),
-    "year": _measure("near_date", 2, 4),
+_WORDS = _by("shared_words", 1.3, 0.8, neutral=0.3) + _by("shared_trigrams", 1.7, 1.7, over="shorter")
+_WORDS += _by("shared_trigrams", 0.3, 0.3, neutral=0.3)
+_PERSON = _by("given_name", 4.2, 11) + _by("surname", 4.5, 3) + _by("generation", 0, 9)
+_MAIN = {"organisation": _WORDS + _by("shared_numbers", 0.2, 5)} | dict.fromkeys(NAME_KINDS, _PERSON)
+_OTHER_MAIN = _WORDS + _by("shared_numbers", 0.2, 3.5)
+
+_OF_THINGS: dict[str, Recipe] = {
+    "address": _by("shared_trigrams", 2.5, 1, neutral=0.3) + _by("shared_numbers", 0.5, 1.5),
+    "authors": _by("shared_authors", 1.2, 2),
+    "birth_date": _by("near_date", 5.5, 6),
+    "category": _by("same_value", 0.2, 0.4),
+    "city": _by("spelling", 0.3, 0.4),
+    "code": _by("spelling", 2.5, 0.5, slips=1.5),
+    "coordinate": _by("same_value", 1, 0),
+    "date": _by("near_date", 1.5, 3),
+    "email": _by("spelling", 3, 0.5),
+    "figures": _by("shared_numbers", 1, 2),
+    "gender": _by("same_value", 0.5, 2),
+    "house_number": _by("same_value", 1, 0.5),
+    "identifier": _by("spelling", 9, 3.5, slips=2.5),
+    "link": _by("same_value", 0.8, 0.1),
+    "middle_name": _by("spelling", 1.5, 2),
+    "number": _by("same_value", 1.2, 0.4) + _by("ratio", 0.3, 0.8, neutral=0.8),
+    "phone": _by("spelling", 3, 0.3, slips=2),
+    "postcode": _by("spelling", 0.5, 0.5, slips=2),
+    "price": _by("ratio", 0.4, 2.5, neutral=0.7),
+    "region": _by("same_value", 0.2, 0.4),
+    "year": _by("near_date", 1, 4),
 }
-# These move together, so they share one allowance instead of each counting in full.
-_HOUSEHOLD, _HOUSEHOLD_ALLOWANCE = ("address", "house_number", "city", "region", "postcode", "phone", "coordinate"), 11
-_MINOR_ALLOWANCE = 8
-_DECISIVE = ("birth_date", "email", "identifier", "authors")
-_ENOUGH = 14  # what full agreement must at least be worth, whatever the columns are
+# People move, and share a home with others. What is theirs alone is an email address.
+_OF_PEOPLE = _OF_THINGS | {
+    "address": _by("spelling", 1.8, 0.3, slips=4)
+    + _by("shared_trigrams", 1.8, 0.6, neutral=0.3)
+    + _by("shared_numbers", 0.3, 0.6),
+    "city": _by("spelling", 1.2, 0.4),
+    "date": _by("near_date", 1.5, 0.5),
+    "email": _by("spelling", 7, 1),
+    "phone": _by("spelling", 3, 0.6, slips=2),
+    "postcode": _by("spelling", 1.8, 0.4, slips=2),
+    "price": _by("ratio", 0.1, 0.1, neutral=0.7),
+    "year": _by("near_date", 1, 1.5),
+}
+_OTHER = _by("shared_trigrams", 0.4, 0.3, neutral=0.3)
+
+_CODES = _by("shared_codes", 2.2, 1, neutral=0.3)
+_WHOLE_RECORD = _by("shared_trigrams", 0.5, 4, neutral=0.3)
+_WHOLE_PERSON = _by("shared_trigrams", 4, 2, neutral=0.3)
+# Being alike says most when few other records are. The fifth rival, since the first few may be duplicates too.
+_STANDING_OUT = [evolve(_by("shared_trigrams", 5.3, 0, neutral=0)[0], margin=Margin(rank=5, floor=0.25))]
+
+# Attributes that move together share one allowance of agreement, instead of each counting in full.
+_PLACE, _PLACE_ALLOWANCE = ("address", "house_number", "city", "region", "postcode", "phone", "coordinate"), 6.5
+_DECISIVE, _MINOR_ALLOWANCE = ("birth_date", "email", "identifier", "authors"), 5
+_CLEAR = 3  # the log odds that full agreement must reach, whatever the columns are
+
+
+def base_log_odds(main: Sequence[Attribute]) -> float:
+    return -6.0 if _are_people(main) else -3.5
+
+
+def _are_people(main: Sequence[Attribute]) -> bool:
+    return any(attribute.kind in NAME_KINDS for attribute in main)
 
 
 def comparisons_for(attributes: Sequence[Attribute], main: Sequence[Attribute], small: bool) -> list[Comparison]:
     """`main` names the thing: a text, a full name, or a name's parts. A `small` table can afford dearer measures."""
-    proposed, decisive, household, minor = [], [], [], []
-    names = tuple(attribute.name for attribute in main)
-    is_person = bool(main) and main[0].kind in NAME_KINDS
+    offers = {attribute: hooks().barm_comparisons(attribute=attribute) for attribute in attributes}
+    proposed = [comparison for offer in offers.values() for comparisons in offer for comparison in comparisons]
+    attributes = [attribute for attribute in attributes if not offers[attribute]]
+    names = [attribute for attribute in main if attribute in attributes]
+    by_kind = _OF_PEOPLE if _are_people(main) else _OF_THINGS
+
+    decisive = _apply(_MAIN.get(names[0].kind, _OTHER_MAIN), names) if names else []
+    place: Recipe = []
+    minor: Recipe = []
     for attribute in attributes:
-        if offers := hooks().barm_comparisons(attribute=attribute):
-            proposed += [comparison for offer in offers for comparison in offer]
-            names = tuple(name for name in names if name != attribute.name)
-        elif attribute not in main:
-            share = household if attribute.kind in _HOUSEHOLD else decisive if attribute.kind in _DECISIVE else minor
-            share += _apply(_BY_KIND.get(attribute.kind, _OTHER_TEXT), attribute.name)
-    if names:
-        decisive = _apply(_NAME if is_person else _MAIN_TEXT, *names) + decisive
-    wordy = [*names, *(a.name for a in attributes if a not in main and a.kind in (*TEXT_KINDS, "code", "identifier"))]
-    if names and not is_person:
-        decisive += _apply(_measure("shared_codes", 6, 2, neutral=0.3), *wordy)
-    if small and len(attributes) > 1:
-        decisive += _apply(
-            _measure("shared_trigrams", 8, 3, neutral=0.3), *(a.name for a in attributes if a.kind != "text")
-        )
-    ours = decisive + _within(household, _HOUSEHOLD_ALLOWANCE) + _within(minor, _MINOR_ALLOWANCE)
-    total = sum(comparison.prior.agreement for comparison in [*ours, *proposed])
-    return _scaled(ours, max(1, _ENOUGH / total) if total else 1) + proposed
+        if attribute not in main:
+            share = place if attribute.kind in _PLACE else decisive if attribute.kind in _DECISIVE else minor
+            share += _apply(by_kind.get(attribute.kind, _OTHER), [attribute])
+    record = [attribute for attribute in attributes if attribute.kind != "text" or attribute in main]
+    if names and not _are_people(main):
+        coded = [attribute for attribute in attributes if attribute.kind in (*TEXT_KINDS, "code", "identifier")]
+        decisive += _apply(_CODES, coded) + _apply(_WHOLE_RECORD + _STANDING_OUT, record)
+    elif small and len(record) > len(main):
+        decisive += _apply(_WHOLE_PERSON, record)
+
+    ours = decisive + _within(place, _PLACE_ALLOWANCE) + _within(minor, _MINOR_ALLOWANCE)
+    most = _agreement(ours + proposed)
+    return _scaled(ours, max(1, (_CLEAR - base_log_odds(main)) / most) if most else 1) + proposed
 
 
-def _apply(recipe: Recipe, *attributes: str) -> list[Comparison]:
-    return [Comparison(plugin, attributes, prior, dict(options)) for plugin, prior, options in recipe if attributes]
+def _apply(recipe: Recipe, attributes: Sequence[Attribute]) -> Recipe:
+    names = tuple(attribute.name for attribute in attributes)
+    return [evolve(comparison, attributes=names, options=dict(comparison.options)) for comparison in recipe]
 
 
-def _within(comparisons: list[Comparison], allowance: float) -> list[Comparison]:
-    total = sum(comparison.prior.agreement for comparison in comparisons)
-    return _scaled(comparisons, allowance / max(total, allowance))
+def _agreement(comparisons: Recipe) -> float:
+    return sum(comparison.prior.agreement for comparison in comparisons)
 
 
-def _scaled(comparisons: list[Comparison], factor: float) -> list[Comparison]:
+def _within(comparisons: Recipe, allowance: float) -> Recipe:
+    return _scaled(comparisons, allowance / max(_agreement(comparisons), allowance))
+
+
+def _scaled(comparisons: Recipe, factor: float) -> Recipe:
     def scale(prior: Prior) -> Prior:
-        return Prior(prior.neutral, round(prior.agreement * factor, 1), round(prior.conflict * factor, 1))
+        return Prior(float(prior.neutral), round(prior.agreement * factor, 1), round(prior.conflict * factor, 1))
 
     return [evolve(comparison, prior=scale(comparison.prior)) for comparison in comparisons]

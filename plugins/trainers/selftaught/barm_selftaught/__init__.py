@@ -1,12 +1,12 @@
 """Makes its own labels: first from the priors, then from what the record matcher has learnt."""
 
-import numpy as np
 from attrs import evolve, field, frozen, validators
 
-from barm_core import Calibration, Clusterer, Constraints, Floats, MatchingMatrix, RecordMatcher
+from barm_core import Calibration, Clusterer, Constraints, MatchingMatrix, RecordMatcher
 
-from . import clusters, rivals
-from .lesson import Lesson
+from .clusters import FromClusters
+from .duplicates import duplicate_odds
+from .rivals import FromRivals, askers
 
 
 @frozen
@@ -22,27 +22,26 @@ class SelfTaught:
     def train(
         self, matching: MatchingMatrix, matcher: RecordMatcher, clusterer: Clusterer, constraints: Constraints
     ) -> Calibration:
-        pairs, declared = matching.positions, np.array(constraints.duplicate_odds)
-        verdicts, odds = constraints.verdicts(pairs), matching.prior_log_odds()
+        pairs, odds = matching.positions, matching.prior_log_odds()
+        verdicts = constraints.verdicts(pairs)
+        constraints = evolve(constraints, duplicate_odds=duplicate_odds(pairs, odds, constraints.duplicate_odds))
+        sides = askers(pairs.table, constraints.duplicate_odds)
+        teacher = (
+            FromRivals(pairs, sides, constraints.duplicate_odds)
+            if sides
+            else FromClusters(pairs, clusterer, constraints)
+        )
 
-        def duplicate_odds(odds: Floats) -> tuple[float, ...]:
-            return tuple(np.where(np.isnan(declared), rivals.duplicate_odds(pairs, odds, len(declared)), declared).tolist())
-
-        calibration = Calibration(duplicate_odds(odds), trust=0)
-        # Rivals show what a wrong partner looks like only where a record cannot have two right ones.
-        askers = rivals.askers(pairs.table, calibration.duplicate_odds)
-        constraints = evolve(constraints, duplicate_odds=calibration.duplicate_odds)
-        for turn in range(self.rounds):
-            lesson: Lesson = (
-                rivals.lesson(pairs, odds, askers) if askers else clusters.lesson(pairs, odds, clusterer, constraints, turn == 0)
-            )
-            lesson = lesson.corrected(verdicts, self.label_weight).thinned()
+        start = teacher.start(odds)
+        calibration, odds = Calibration(constraints.duplicate_odds, trust=0.0, shift=start), odds + start
+        shifted = evolve(matching, base_log_odds=matching.base_log_odds + start)
+        for _ in range(self.rounds):
+            lesson = teacher.lesson(odds).corrected(verdicts, self.label_weight).thinned()
             if not lesson.trust:
                 break
-            matcher.fit(matching[lesson.pairs], lesson.labels, lesson.weights)
-            calibration = evolve(calibration, trust=lesson.trust, shift=0.0)
+            matcher.fit(shifted[lesson.pairs], lesson.labels, lesson.weights)
+            calibration = evolve(calibration, trust=lesson.trust, shift=(1 - lesson.trust) * start)
             odds = calibration.log_odds(matching, matcher)
-            if askers:
-                calibration = evolve(calibration, shift=rivals.shift(pairs, odds, askers, lesson))
-                odds += calibration.shift
-        return evolve(calibration, duplicate_odds=duplicate_odds(odds))
+            correction = lesson.trust * teacher.correction(odds, lesson)
+            calibration, odds = evolve(calibration, shift=calibration.shift + correction), odds + correction
+        return calibration

@@ -1,24 +1,65 @@
 """Labels from clusters, where a record may have any number of duplicates."""
 
 import numpy as np
+from attrs import frozen
 
 from barm_core import Clusterer, Constraints, Floats, Mask, PositioningMatrix, probability
 
 from .lesson import Lesson
 
-# Log odds. The priors' own scale is rough, so the first round leaves a wider band of pairs unlabelled.
-FIRST_BAND, LATER_BAND = (0.0, -6.0), (1.0, -3.0)
+_UNLABELLED = 1.0  # log odds below the cut within which a pair is left without a label
+_CUTS = np.arange(-8, 6, 0.25)  # the log odds among which the priors' cut is sought
+_ENOUGH_MATCHES = 50  # to show a valley
+_MOST_DUPLICATES = 5  # per record: a short list of candidates cannot show more
 
 
-def lesson(pairs: PositioningMatrix, odds: Floats, clusterer: Clusterer, constraints: Constraints, first: bool) -> Lesson:
-    """Pairs that strict clustering joins are matches, and those that lenient clustering keeps apart are not.
+@frozen(eq=False)
+class FromClusters:
+    pairs: PositioningMatrix
+    clusterer: Clusterer
+    constraints: Constraints
 
-    A cluster holds pairs that score low by themselves, and those are what the matcher learns from.
-    """
+    def start(self, odds: Floats) -> float:
+        """How far to move the priors, which rank pairs well but cannot know where this table's matches end."""
+        counts, edges = np.histogram(odds.clip(-20, 20), bins=400, range=(-20, 20))
+        levels = (edges[:-1] + edges[1:]) / 2
+        valley = _valley(levels, counts)
+        return (
+            _density(levels, counts, len(np.union1d(self.pairs.left, self.pairs.right))) if valley is None else -valley
+        )
 
-    def together(cut: float) -> Mask:
-        entities = clusterer.cluster(pairs, probability(odds - cut), constraints)
-        return np.equal(entities[pairs.left], entities[pairs.right])
+    def lesson(self, odds: Floats) -> Lesson:
+        """Pairs within a cluster are matches, and those that lenient clustering still keeps apart are not.
 
-    sure, possible = map(together, FIRST_BAND if first else LATER_BAND)
-    return Lesson.of((np.flatnonzero(sure), True, 1.0), (np.flatnonzero(~possible & ~sure), False, 1.0))
+        A cluster holds pairs that score low by themselves, and those are what the matcher learns from.
+        """
+        sure, possible = self._together(odds), self._together(odds + _UNLABELLED)
+        return Lesson.of((np.flatnonzero(sure), True, 1.0), (np.flatnonzero(~possible & ~sure), False, 1.0))
+
+    def correction(self, odds: Floats, taught: Lesson) -> float:
+        """None is needed, since the lesson holds matches and non-matches in their true proportion."""
+        return 0.0
+
+    def _together(self, odds: Floats) -> Mask:
+        entities = self.clusterer.cluster(self.pairs, probability(odds), self.constraints)
+        return np.equal(entities[self.pairs.left], entities[self.pairs.right])
+
+
+def _valley(levels: Floats, counts: Floats) -> float | None:
+    """The cut that leaves the smallest share of its matches in doubt, if there is a clear dip between two crowds."""
+    chances = probability(levels - _CUTS[:, None])
+    matches = chances @ counts
+    doubt = (chances * (1 - chances)) @ counts / np.maximum(matches, 1e-9)
+    dips = (doubt < np.roll(doubt, 1)) & (doubt <= np.roll(doubt, -1))
+    dips &= (np.maximum.accumulate(doubt) > 1.15 * doubt) & (matches >= _ENOUGH_MATCHES)
+    dips[-1] = False
+    return float(_CUTS[dips][doubt[dips].argmin()]) if dips.any() else None
+
+
+def _density(levels: Floats, counts: Floats, rows: int) -> float:
+    """The priors expect one duplicate per record, so the odds rise with the number that they find."""
+    shift = 0.0
+    for _ in range(20):
+        duplicates = (2 * probability(levels + shift) @ counts + 20) / (rows + 20)
+        shift = float(np.log(np.clip(duplicates, 1, _MOST_DUPLICATES)))
+    return shift

@@ -42,7 +42,11 @@ class Lesson:
     def corrected(self, verdicts: Floats, weight: float) -> Self:
         """With the user's labels in place of ours."""
         ours = np.isnan(verdicts[self.pairs])
-        parts = [(self.pairs[chosen], label, self.weights[chosen]) for label in (True, False) for chosen in [ours & (self.labels == label)]]
+        parts = [
+            (self.pairs[chosen], label, self.weights[chosen])
+            for label in (True, False)
+            for chosen in [ours & (self.labels == label)]
+        ]
         return self.of(*parts, *((np.flatnonzero(verdicts == label), label, weight) for label in (True, False)))
 
     def thinned(self) -> Self:

@@ -1,0 +1,46 @@
+"""Margins: a pair's score set against the other candidates of its two records."""
+
+from typing import Self
+
+import numpy as np
+from attrs import frozen
+
+from .arrays import Rows, Scores
+from .matrices import PositioningMatrix
+from .plan import Margin
+
+
+@frozen(eq=False)
+class Rivals:
+    """Each row's score with its candidate of the margin's rank, and with the next one down."""
+
+    ranked: Scores
+    next_down: Scores
+
+    @classmethod
+    def among(cls, pairs: PositioningMatrix, scores: Scores, margin: Margin) -> Self:
+        floor = np.float32(margin.floor)
+        above = np.flatnonzero(scores > floor)
+        rows = np.concatenate([pairs.left[above], pairs.right[above]])
+        # A positive float sorts as its bits do, so one sort puts each row's scores together, in order.
+        bits = np.tile((scores[above] - floor).view(np.uint32), 2)
+        ordered = np.append(
+            np.sort(rows.astype(np.int64) << 32 | bits).astype(np.uint32).view(np.float32), np.float32(0)
+        )
+        counts = np.bincount(rows, minlength=len(pairs.table))
+        ends = np.cumsum(counts)
+        return cls(
+            *(ordered[np.where(counts >= rank, ends - rank, -1)] + floor for rank in (margin.rank, margin.rank + 1))
+        )
+
+    def margins(self, left: Rows, right: Rows, scores: Scores) -> Scores:
+        """A pair is not its own rival: where it holds the rank or a better one, the next candidate moves up."""
+        ranked = [self.ranked[rows] for rows in (left, right)]
+        rivals = [
+            np.where(scores >= at - 1e-6, self.next_down[rows], at)
+            for at, rows in zip(ranked, (left, right), strict=True)
+        ]
+        return scores - np.maximum(*rivals)
+
+    def take(self, rows: Rows) -> Self:
+        return type(self)(self.ranked[rows], self.next_down[rows])
