@@ -3,24 +3,22 @@
 Each measure takes a full name, or a given name and a surname, or either alone.
 """
 
-import functools
+from typing import Any
 
-import nicknames
 import numpy as np
 import polars as pl
 from attrs import frozen
 from numpy.typing import NDArray
 
 import barm_textkit as textkit
-from barm_core import Compare, Counts, Rows, Scores, Statistics, Table
+from barm_core import Compare, Rows, Scores, Statistics, Table
+
+from .affixes import TITLE, bare
+from .nickname_table import Nicknames
 
 Bytes, Longs = NDArray[np.uint8], NDArray[np.int64]
 SPACE = textkit.SPACE
 INITIAL, SHORTENED, NICKNAME, FELLOW_NICKNAME, ADDED_WORD, SWAPPED = 0.62, 0.75, 0.8, 0.62, 0.9, 0.9
-
-_TITLE = r"^(?:(?:mr|mrs|ms|miss|mx|dr|prof|sir|dame|rev|herr|frau|mme|mlle)\b\.? +)+"
-_SUFFIX = r"[, ]+(jr|sr|junior|senior|ii|iii|iv|2nd|3rd)\b\.?"
-_GENERATIONS = {"sr": 1, "senior": 1, "jr": 2, "junior": 2, "ii": 2, "2nd": 2, "iii": 3, "3rd": 3, "iv": 4}
 
 
 @frozen(eq=False)
@@ -38,12 +36,12 @@ def _names(table: Table, attributes: tuple[str, ...]) -> _Names:
         by_kind = {table.attribute(name).kind: table.text(name).str.to_lowercase() for name in attributes}
         nothing = pl.repeat(None, len(table), dtype=pl.String, eager=True)
         if by_kind.keys() <= {"given_name", "surname"}:
-            given, first_suffix = _bare(by_kind.get("given_name", nothing))
-            surname, suffix = _bare(by_kind.get("surname", nothing))
+            given, first_suffix = bare(by_kind.get("given_name", nothing))
+            surname, suffix = bare(by_kind.get("surname", nothing))
             suffix = np.maximum(suffix, first_suffix)
         else:
-            full, suffix = _bare(table.text(*attributes).str.to_lowercase())
-            full = full.str.replace(r"^([^,]+), *([^,]+),?$", "${2} ${1}").str.replace(_TITLE, "")
+            full, suffix = bare(table.text(*attributes).str.to_lowercase())
+            full = full.str.replace(r"^([^,]+), *([^,]+),?$", "${2} ${1}").str.replace(TITLE, "")
             parts = full.str.extract_groups(r"^(?:([^ .]+)[ .]+)?(.+)$").struct.unnest()
             given, surname = parts.get_columns()
         spellings = textkit.Values.of(f"name parts of {' + '.join(attributes)}", given.rename("").extend(surname))
@@ -52,44 +50,15 @@ def _names(table: Table, attributes: tuple[str, ...]) -> _Names:
     return table.view(("csvml", "name parts", attributes), build)
 
 
-def _bare(names: pl.Series) -> tuple[pl.Series, NDArray[np.int8]]:
-    """Names without titles and suffixes, and the generation that each suffix gave."""
-    places = names.str.contains_any([" ", ","]).arg_true()
-    longer, generations = names.gather(places), np.zeros(len(names), np.int8)
-    generations[places] = longer.str.extract(_SUFFIX).replace_strict(_GENERATIONS, default=0).fill_null(0)
-    return names.clone().scatter(places, longer.str.replace(_SUFFIX, "").str.replace(_TITLE, "")), generations
-
-
-@functools.cache
-def _nicknames() -> tuple[Counts, NDArray[np.bool_], NDArray[np.bool_]]:
-    """A number from 1 for each name in the table, which are nicknames of which, and which share a full form."""
-    pairs = [(name, nickname) for name, short in nicknames.NickNamer().nickname_lookup.items() for nickname in short]
-    spellings = textkit.Values.of("", pl.Series([name for pair in pairs for name in pair]))
-    formal, short = spellings.codes.reshape(-1, 2).T + 1
-    size = len(spellings.texts) + 1
-    direct, fellow = np.zeros((2, size, size), bool)
-    direct[formal, short] = direct[short, formal] = True
-    links = pl.DataFrame({"formal": formal, "short": short})
-    links = links.join(links, on="formal")
-    fellow[links["short"], links["short_right"]] = True
-    return Counts(spellings.seen.keys, np.arange(1, size), 0), direct, fellow
-
-
-def _part_measure(names: _Names, own: Rows, other_part: Rows, statistics: Statistics) -> Compare:
+def _part_measure(
+    names: _Names, own: Rows, other_part: Rows, statistics: Statistics, nicknames: Nicknames | None = None
+) -> Compare:
     texts, rarities = names.spellings.texts, textkit.rarity(names.spellings.counts(statistics))
-    numbers, direct, fellow = _nicknames()
-    number = np.append(numbers.of(names.spellings.seen.keys), 0)
 
     def alike(one: Rows, other: Rows) -> Scores:
         scores = np.empty(len(one), np.float32)
         _compare_parts(texts.data, texts.offsets, textkit.slip_scratch(), one, other, scores)
-        if own is names.given:
-            unlike = np.flatnonzero((scores < NICKNAME) & (number[one] > 0))
-            cell = number[one[unlike]], number[other[unlike]]
-            scores[unlike] = np.maximum(
-                scores[unlike], np.where(direct[cell], NICKNAME, fellow[cell] * FELLOW_NICKNAME)
-            )
-        return scores
+        return np.maximum(scores, nicknames.likelihood(one, other)) if nicknames else scores
 
     def compare(left: Rows, right: Rows) -> Scores:
         one, other = own[left], own[right]
@@ -110,11 +79,17 @@ def _part_measure(names: _Names, own: Rows, other_part: Rows, statistics: Statis
 
 @frozen
 class GivenName:
-    """Forgives slips, initials, nicknames and a swap with the surname. Agreement on a rare name scores higher."""
+    """Forgives slips, initials, nicknames and a swap with the surname. Agreement on a rare name scores higher.
+
+    `nicknames` is a table of the user's own.
+    """
+
+    nicknames: Any = None
 
     def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
         names = _names(table, attributes)
-        return _part_measure(names, names.given, names.surname, statistics)
+        nicknames = Nicknames.among(names.spellings, self.nicknames, NICKNAME, FELLOW_NICKNAME)
+        return _part_measure(names, names.given, names.surname, statistics, nicknames)
 
 
 @frozen
