@@ -55,11 +55,11 @@ _OF_PEOPLE = _OF_THINGS | {
     "address": _by("spelling", 1.8, 0.3, slips=4)
     + _by("shared_trigrams", 1.8, 0.6, neutral=0.3)
     + _by("shared_numbers", 0.3, 0.6),
-    "city": _by("spelling", 1.2, 0.4),
+    "city": _by("spelling", 2, 0.7),
     "date": _by("near_date", 1.5, 0.5),
     "email": _by("spelling", 7, 1),
     "phone": _by("spelling", 3, 0.6, slips=2),
-    "postcode": _by("spelling", 1.8, 0.4, slips=2),
+    "postcode": _by("spelling", 4, 0.8, slips=2),
     "price": _by("ratio", 0.1, 0.1, neutral=0.7),
     "year": _by("near_date", 1, 1.5),
 }
@@ -71,9 +71,9 @@ _WHOLE_PERSON = _by("shared_trigrams", 4, 2, neutral=0.3)
 # Being alike says most when few other records are. The fifth rival, since the first few may be duplicates too.
 _STANDING_OUT = [evolve(_by("shared_trigrams", 5.3, 0, neutral=0)[0], margin=Margin(rank=5, floor=0.25))]
 
-# Attributes that move together share one allowance of agreement, instead of each counting in full.
-_PLACE, _PLACE_ALLOWANCE = ("address", "house_number", "city", "region", "postcode", "phone", "coordinate"), 6.5
-_DECISIVE, _MINOR_ALLOWANCE = ("birth_date", "email", "identifier", "authors"), 5
+# Attributes that move together share one allowance of agreement and one of conflict, instead of each counting in full.
+_PLACE, _PLACE_ALLOWANCE = ("address", "house_number", "city", "region", "postcode", "phone", "coordinate"), (6.5, 4)
+_DECISIVE, _MINOR_ALLOWANCE = ("birth_date", "email", "identifier", "authors"), (5, 15)
 _CLEAR = 3  # the log odds that full agreement must reach, whatever the columns are
 
 
@@ -108,8 +108,9 @@ def comparisons_for(attributes: Sequence[Attribute], main: Sequence[Attribute], 
         decisive += _apply(_WHOLE_PERSON, record)
 
     ours = decisive + _within(place, _PLACE_ALLOWANCE) + _within(minor, _MINOR_ALLOWANCE)
-    most = _agreement(ours + proposed)
-    return _scaled(ours, max(1, (_CLEAR - base_log_odds(main)) / most) if most else 1) + proposed
+    most = sum(comparison.prior.agreement for comparison in ours + proposed)
+    growth = max(1, (_CLEAR - base_log_odds(main)) / most) if most else 1
+    return _scaled(ours, growth, growth) + proposed
 
 
 def _apply(recipe: Recipe, attributes: Sequence[Attribute]) -> Recipe:
@@ -117,16 +118,13 @@ def _apply(recipe: Recipe, attributes: Sequence[Attribute]) -> Recipe:
     return [evolve(comparison, attributes=names, options=dict(comparison.options)) for comparison in recipe]
 
 
-def _agreement(comparisons: Recipe) -> float:
-    return sum(comparison.prior.agreement for comparison in comparisons)
+def _within(comparisons: Recipe, allowance: tuple[float, float]) -> Recipe:
+    agreement, conflict = (sum(getattr(c.prior, side) for c in comparisons) for side in ("agreement", "conflict"))
+    return _scaled(comparisons, allowance[0] / max(agreement, allowance[0]), allowance[1] / max(conflict, allowance[1]))
 
 
-def _within(comparisons: Recipe, allowance: float) -> Recipe:
-    return _scaled(comparisons, allowance / max(_agreement(comparisons), allowance))
-
-
-def _scaled(comparisons: Recipe, factor: float) -> Recipe:
+def _scaled(comparisons: Recipe, agreement: float, conflict: float) -> Recipe:
     def scale(prior: Prior) -> Prior:
-        return Prior(float(prior.neutral), round(prior.agreement * factor, 1), round(prior.conflict * factor, 1))
+        return Prior(float(prior.neutral), round(prior.agreement * agreement, 2), round(prior.conflict * conflict, 2))
 
     return [evolve(comparison, prior=scale(comparison.prior)) for comparison in comparisons]

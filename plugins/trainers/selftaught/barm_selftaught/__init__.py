@@ -26,11 +26,7 @@ class SelfTaught:
         verdicts = constraints.verdicts(pairs)
         constraints = evolve(constraints, duplicate_odds=duplicate_odds(pairs, odds, constraints.duplicate_odds))
         sides = askers(pairs.table, constraints.duplicate_odds)
-        teacher = (
-            FromRivals(pairs, sides, constraints.duplicate_odds)
-            if sides
-            else FromClusters(pairs, clusterer, constraints)
-        )
+        teacher = FromRivals(pairs, sides) if sides else FromClusters(pairs, clusterer, constraints)
 
         start = teacher.start(odds)
         calibration, odds = Calibration(constraints.duplicate_odds, trust=0.0, shift=start), odds + start

@@ -3,11 +3,11 @@
 import numpy as np
 from attrs import frozen
 
-from barm_core import Clusterer, Constraints, Floats, Mask, PositioningMatrix, probability
+from barm_core import Clusterer, Constraints, Floats, Mask, PositioningMatrix, in_parallel, probability
 
 from .lesson import Lesson
 
-_UNLABELLED = 1.0  # log odds below the cut within which a pair is left without a label
+_TIGHT, _USUAL, _LENIENT = 4.0, -0.5, -1.5  # the log odds at which clusters are cut
 _CUTS = np.arange(-8, 6, 0.25)  # the log odds among which the priors' cut is sought
 _ENOUGH_MATCHES = 50  # to show a valley
 _MOST_DUPLICATES = 5  # per record: a short list of candidates cannot show more
@@ -31,10 +31,13 @@ class FromClusters:
     def lesson(self, odds: Floats) -> Lesson:
         """Pairs within a cluster are matches, and those that lenient clustering still keeps apart are not.
 
-        A cluster holds pairs that score low by themselves, and those are what the matcher learns from.
+        A pair that scores low by itself is what the matcher learns most from, and most easily wrong: a vague record
+        can bridge two entities. So it counts as a match only within a very tight cluster.
         """
-        sure, possible = self._together(odds), self._together(odds + _UNLABELLED)
-        return Lesson.of((np.flatnonzero(sure), True, 1.0), (np.flatnonzero(~possible & ~sure), False, 1.0))
+        tight, usual, lenient = in_parallel(self._together, [odds - cut for cut in (_TIGHT, _USUAL, _LENIENT)])
+        matches = tight | (usual & (odds > _LENIENT))
+        others = ~matches & ~(lenient & (odds > _LENIENT))
+        return Lesson.of((np.flatnonzero(matches), True, 1.0), (np.flatnonzero(others), False, 1.0))
 
     def correction(self, odds: Floats, taught: Lesson) -> float:
         """None is needed, since the lesson holds matches and non-matches in their true proportion."""

@@ -21,7 +21,6 @@ def askers(table: Table, duplicate_odds: tuple[float, ...]) -> tuple[int, ...]:
 class FromRivals:
     pairs: PositioningMatrix
     sides: tuple[int, ...]
-    duplicate_odds: tuple[float, ...]
 
     def start(self, odds: Floats) -> float:
         return 0.0
