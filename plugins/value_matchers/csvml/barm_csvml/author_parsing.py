@@ -32,7 +32,7 @@ def split_authors(lists: pl.Series) -> pl.DataFrame:
     else:
         authors = _split_at_commas(_segments(authors))
     authors = authors.filter(pl.col("name").str.contains(r"[\p{L}\d]"))
-    return authors.filter(pl.int_range(pl.len()).over("row") < MOST_AUTHORS).select("row", "name")
+    return authors.filter(pl.col("row").ne_missing(pl.col("row").shift(MOST_AUTHORS))).select("row", "name")
 
 
 def _segments(authors: pl.DataFrame) -> pl.DataFrame:

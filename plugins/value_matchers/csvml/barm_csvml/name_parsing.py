@@ -61,8 +61,9 @@ class Names:
         given_names = _given_names(given.str.replace(TITLE, ""))
         # Without its gaps, Garcia-Molina is Garcia Molina and Van Dam is Vandam.
         components = [title, surname.str.replace_many([" ", "-"], [""]), nickname, *given_names]
-        spellings = textkit.Values.of("", pl.concat(components))
-        codes = spellings.codes.reshape(len(components), len(names))
+        written, codes = pl.concat(components), np.full((len(components), len(names)), -1, np.int32)
+        spellings = textkit.Values.of("", written.drop_nulls())
+        codes[written.is_not_null().to_numpy().reshape(codes.shape)] = spellings.codes
         return cls(
             spellings,
             np.append(spellings.texts.data[spellings.texts.offsets[:-1]], np.uint8(0)),

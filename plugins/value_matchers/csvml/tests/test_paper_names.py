@@ -199,3 +199,8 @@ def test_alignment_equals_a_plain_greedy_one():
             total += grid[best]
             grid[best[0]] = grid[:, best[1]] = 0
         assert ours[row, column] == pytest.approx(total / min(grid.shape), abs=1e-6)
+
+
+def test_the_first_hundred_authors_count():
+    many = [f"Ann Kay{number}" for number in range(101)]
+    assert score("author_list", many, many[99:]) == 0.5
