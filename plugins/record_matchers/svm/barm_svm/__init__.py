@@ -1,7 +1,6 @@
 """A linear support vector machine, set up as WEKA's SMO is, with probabilities by Platt's method."""
 
 import warnings
-from typing import Literal
 
 import numpy as np
 from attrs import asdict, define, field, frozen, validators
@@ -34,7 +33,7 @@ class SVM:
     """
 
     cost: float = field(default=1.0, validator=[validators.ge(1e-6), validators.le(1000)])
-    missing: Literal["midway", "mean"] = "midway"
+    missing: str = field(default="midway", validator=validators.in_(["midway", "mean"]))
     _plane: _Plane = field(init=False, factory=lambda: _Plane(np.empty(0), 0.0, np.empty(0)), repr=False)
     _sigmoid: tuple[float, float] = field(init=False, default=(0.0, 0.0), repr=False)
 
