@@ -12,16 +12,7 @@ from barm_core import BarmError
 
 SEPARATORS = ",;\t|"
 NO_SEPARATOR = "\0"  # for a file of one column: text never holds it
-_FIGURE = re.compile(r"\S*\d\S*")  # a number, date or code
-
-
-@frozen
-class Layout:
-    """The header starts after `skip` lines. `titles` are the lines among those that say something."""
-
-    separator: str
-    skip: int
-    titles: tuple[str, ...] = ()
+_FIGURE = re.compile(r"\s*\S*\d\S*\s*")  # a number, date or code
 
 
 def reach(cells: Sequence[str]) -> int:
@@ -41,53 +32,64 @@ def distinct(names: Sequence[str]) -> list[str]:
 
 
 @frozen
-class _Trial:
-    """The rows that are not empty under one separator, the line that each starts on, and which is the header."""
+class Row:
+    """`spaced` says that its separators read as punctuation, as in `Holm, Petra`."""
+
+    cells: list[str]
+    lines: range
+    spaced: bool
+
+    @property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if cell.strip()]
+
+    @property
+    def worded(self) -> bool:
+        return not any(cell[:1].isdigit() for cell in self.cells)
+
+
+@frozen
+class Layout:
+    """One way to read the first rows that are not empty."""
 
     separator: str
-    rows: list[list[str]]
-    starts: list[int]
-    ends: list[int]
-    top: int = 0
-
-    @classmethod
-    def of(cls, lines: Sequence[str], separator: str) -> "_Trial":
-        trial, start = cls(separator, [], [], []), 0
-        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-        for row in reader:
-            if reach(row):
-                trial.rows.append(row)
-                trial.starts.append(start)
-                trial.ends.append(reader.line_num)
-            start = reader.line_num
-        return trial
+    titles: list[Row]
+    header: Row
+    body: list[Row]
+    sure: bool = True
 
     @property
-    def header(self) -> list[str]:
-        return self.rows[self.top]
+    def skip(self) -> int:
+        """The number of lines above the header."""
+        return self.header.lines.start
 
     @property
-    def body(self) -> list[list[str]]:
-        return self.rows[self.top + 1 :]
+    def width(self) -> int:
+        return len(self.header.cells)
 
     @property
-    def fit(self) -> float:
-        """The share of all rows that have the header's columns."""
-        least, most = reach(self.header), len(self.header)
-        return sum(least <= len(row) and reach(row) <= most for row in self.rows[self.top :]) / len(self.rows)
+    def fitting(self) -> int:
+        """How many rows of the body have the header's columns."""
+        named = reach(self.header.cells)
+        return sum(named <= len(row.cells) and reach(row.cells) <= self.width for row in self.body)
 
     @property
     def splits(self) -> bool:
-        return not self.body or fmean(len(row) > 1 for row in self.body) >= 0.75
+        return not self.body or fmean(len(row.cells) > 1 for row in self.body) >= 0.75
 
     @property
     def heads_figures(self) -> bool:
         """Whether a column of figures has a word above it, as only a header does."""
-        columns = ([cell for row in self.body for cell in row[at : at + 1] if cell] for at in range(len(self.header)))
+        columns = ([cell for row in self.body for cell in row.cells[at : at + 1] if cell] for at in range(self.width))
         return any(
-            cells and all(_FIGURE.fullmatch(cell.strip()) for cell in cells) and re.fullmatch(r"\D+", name)
-            for name, cells in zip(self.header, columns, strict=True)
+            cells and all(map(_FIGURE.fullmatch, cells)) and re.fullmatch(r"\D+", name)
+            for name, cells in zip(self.header.cells, columns, strict=True)
         )
+
+    @property
+    def merit(self) -> tuple[float, int, bool, int]:
+        share = (self.fitting + 1) / (len(self.titles) + 1 + len(self.body))
+        return share, -len(self.titles), not self.header.spaced, self.width
 
 
 def find_layout(lines: Sequence[str], name: str, usual: str) -> Layout:
@@ -95,59 +97,60 @@ def find_layout(lines: Sequence[str], name: str, usual: str) -> Layout:
     declared = re.fullmatch(r'"?sep=([\t -~])"?\1*\r?\n?', lines[0], re.IGNORECASE)
     if declared:
         lines = ["", *lines[1:]]
-    separators = declared[1] if declared else dict.fromkeys(usual + SEPARATORS)
-    trials = [_Trial.of(lines, separator) for separator in separators]
-    if not all(trial.rows for trial in trials):
+    splits = {mark: _rows(lines, mark) for mark in (declared[1] if declared else usual + SEPARATORS)}
+    if not all(splits.values()):
         raise BarmError(f"{name} is empty; name a file with a header row")
-    readings = [_with_header(trial, lines) for trial in trials]
-    tables = [(trial, sure) for trial, sure in readings if len(trial.header) > 1 and _separates(trial, lines)]
+    layouts = [_layout(rows, separator) for separator, rows in splits.items()]
+    tables = [layout for layout in layouts if layout.width > 1 and (layout.splits or not layout.header.spaced)]
+    untitled = [table for table in tables if not table.titles]
+    if any(table.header.worded and table.splits and not table.header.spaced for table in untitled):
+        tables = untitled  # a good header under one separator is no title under another
     if not tables:
-        return Layout(NO_SEPARATOR, trials[0].starts[0])
-    best, sure = max(tables, key=lambda table: _merit(table[0], lines))
-    if not sure:
+        first, *others = next(iter(splits.values()))
+        return Layout(NO_SEPARATOR, [], first, others)
+    best = max(tables, key=lambda table: table.merit)
+    if not best.sure:
         raise BarmError(
-            f"{name}: the row on line {best.starts[best.top] + 1} has more cells than those above; if they are a "
-            "title, remove them; if not, name every column, and put quotes round cells that hold "
-            f"{best.separator!r}"
+            f"{name}: the row on line {best.skip + 1} has more cells than those above; if they are a title, remove "
+            f"them; if not, name every column, and put quotes round cells that hold {best.separator!r}"
         )
-    titles = tuple(lines[start].strip(f"{best.separator}\r\n ") for start in best.starts[: best.top])
-    return Layout(best.separator, best.starts[best.top], titles)
+    return best
 
 
-def _merit(trial: _Trial, lines: Sequence[str]) -> tuple[float, int, bool, int]:
-    return trial.fit, -trial.top, not _spaced(trial, lines), len(trial.header)
+def _rows(lines: Sequence[str], separator: str) -> list[Row]:
+    rows, start = [], 0
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    for cells in reader:
+        if reach(cells):
+            spaced = separator in ",;" and lines[start].count(separator) == lines[start].count(f"{separator} ")
+            rows.append(Row(cells, range(start, reader.line_num), spaced))
+        start = reader.line_num
+    return rows
 
 
-def _spaced(trial: _Trial, lines: Sequence[str]) -> bool:
-    """Whether the header's separators read as punctuation, as in `Holm, Petra`."""
-    line = lines[trial.starts[trial.top]]
-    return trial.separator in ",;" and line.count(trial.separator) == line.count(f"{trial.separator} ")
+def _layout(rows: list[Row], separator: str) -> Layout:
+    """Odd rows at the top may be a title, or a header over cells that hold the separator. A title needs evidence."""
+    top = _first_full_row(rows)
+    plain, titled = Layout(separator, [], rows[0], rows[1:]), Layout(separator, rows[:top], rows[top], rows[top + 1 :])
+    if not top or not titled.splits:
+        return plain
+    header, widest = titled.header, max(reach(title.cells) for title in titled.titles)
+    if header.worded and titled.heads_figures:
+        return titled
+    if header.spaced:
+        return plain
+    set_apart, regular = titled.skip > rows[top - 1].lines.stop, titled.fitting >= 0.9 * len(titled.body)
+    if widest * 2 <= titled.width and (set_apart or (header.worded and regular and titled.width > 2)):
+        return titled
+    return evolve(titled, sure=False) if widest == 1 and regular else plain
 
 
-def _separates(trial: _Trial, lines: Sequence[str]) -> bool:
-    return trial.splits or not _spaced(trial, lines)
-
-
-def _with_header(trial: _Trial, lines: Sequence[str]) -> tuple[_Trial, bool]:
-    """The trial with its header found, and whether that is sure.
-
-    Short rows at the top may be a title, or a header over cells that hold the separator. A title needs evidence.
-    """
-    typical = max(median_high(map(reach, trial.rows)), min(reach(trial.rows[-1]), 2))
-    filled = [sum(bool(cell.strip()) for cell in row) for row in trial.rows]
-    half = median_high(filled) / 2  # a row that names groups of columns is long but sparse
-    full = (at for at, row in enumerate(trial.rows) if reach(row) >= typical and filled[at] > half)
-    lower = evolve(trial, top=next(full, 0))
-    if not lower.top or not lower.splits:
-        return trial, True
-    worded = not any(cell[:1].isdigit() for cell in lower.header)
-    if worded and lower.heads_figures:
-        return lower, True
-    if _spaced(lower, lines):
-        return trial, True
-    widest = max(map(reach, trial.rows[: lower.top]))
-    short, set_apart = widest * 2 <= len(lower.header), trial.starts[lower.top] > trial.ends[lower.top - 1]
-    regular = evolve(lower, rows=trial.rows[lower.top :], top=0).fit >= 0.9
-    if short and (set_apart or (worded and regular and len(lower.header) > 2)):
-        return lower, True
-    return (lower, False) if widest == 1 and regular else (trial, True)
+def _first_full_row(rows: list[Row]) -> int:
+    """A title is short, or prose. A row that names groups of columns is sparse."""
+    usual_reach = max(median_high(reach(row.cells) for row in rows), min(reach(rows[-1].cells), 2))
+    usual_filled, usually_spaced = median_high(len(row.filled) for row in rows), median_high(row.spaced for row in rows)
+    full = (
+        reach(row.cells) >= usual_reach and len(row.filled) > usual_filled / 2 and (usually_spaced or not row.spaced)
+        for row in rows
+    )
+    return next((place for place, is_full in enumerate(full) if is_full), 0)

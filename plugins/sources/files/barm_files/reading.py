@@ -31,7 +31,8 @@ def read_table(content: bytes, name: str, usual_separator: str) -> pl.DataFrame:
         cells = _read_irregular(content, layout, name)
     table = _under_header(cells)
     if layout.titles:
-        log.warning("%s: the header is on line %d; left out what is above it: %s", name, layout.skip + 1, layout.titles)
+        titles = " / ".join(cell for title in layout.titles for cell in title.filled)
+        log.warning("%s: the header is on line %d; left out what is above it: %.200r", name, layout.skip + 1, titles)
     if any(re.fullmatch(r"[\d\W]*\d[\d\W]*", column) for column in table.columns[:1]):
         log.warning("%s: line %d is taken as the header; if it is a record, add a header", name, layout.skip + 1)
     if b'"' in content and content.count(b"\n") > layout.skip + cells.height:
@@ -105,7 +106,7 @@ def _even_rows(content: bytes, layout: Layout, name: str) -> Iterator[list[str]]
 def _rows(content: bytes, layout: Layout, name: str) -> Iterator[tuple[int, list[str]]]:
     """Each row, after the number of the line that it starts on."""
     lines, separator = content.splitlines(keepends=True), layout.separator
-    padded = f'{separator} "'.encode() in content
+    padded = f'{separator} "'.encode() in content and not _well_quoted(content, separator)
     reader = csv.reader(
         map(bytes.decode, islice(lines, layout.skip, None)), delimiter=separator, skipinitialspace=padded, strict=True
     )

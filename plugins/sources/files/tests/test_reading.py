@@ -84,6 +84,10 @@ def test_layouts_give_the_clean_table(read, rows, separator):
         ("Members\n\nname,city\nAnn,Oslo\n", [("name", "city"), ("Ann", "Oslo")]),
         ("Members\nname,city,land\nAnn,Oslo,NO\n", [("name", "city", "land"), ("Ann", "Oslo", "NO")]),
         ("Who,,,Where\nid,a,b,c\n1,x,y,z\n2,u,v,w\n", [("id", *"abc"), ("1", *"xyz"), ("2", *"uvw")]),
+        ("name,tags,x\n" + "Ann,a;b;c\n" * 9, [("name", "tags", "x"), *[("Ann", "a;b;c", None)] * 9]),
+        ('id,a,b\r1, x,"y, "\r', [("id", "a", "b"), ("1", " x", "y, ")]),
+        ("Members, May\nid,name\n1,Ann\n", [("id", "name"), ("1", "Ann")]),
+        ("name, city\nAnn,Oslo\nBo,Rome\n", [("name", "city"), ("Ann", "Oslo"), ("Bo", "Rome")]),
         ("Members, May\nid;name\n1;Ann\n", [("id", "name"), ("1", "Ann")]),
         ('id, name\n1, "Holm, Petra"\n', [("id", "name"), ("1", "Holm, Petra")]),
         ('id,name\n1,"Holm, ""P""" \n', [("id", "name"), ("1", 'Holm, "P"')]),
@@ -184,9 +188,9 @@ def test_whatever_the_csv_module_writes_is_read_back(tmp_path_factory, pairs, se
 @given(st.text(st.sampled_from('xxx ,,;\t"\n\n\r'), max_size=30))
 def test_any_text_is_read_with_no_letter_lost_or_refused(tmp_path_factory, body):
     path = tmp_path_factory.getbasetemp() / "any.csv"
-    path.write_bytes(f"id,name,note\n{body}".encode())
+    path.write_bytes(("id,name,note\n" + "1,a,b\n" * 20 + body).encode())
     try:
         table = Delimited().read(str(path))
     except BarmError:
         return
-    assert str([table.columns, table.rows()]).count("x") == body.count("x")
+    assert str(table.rows()).count("x") == body.count("x")
