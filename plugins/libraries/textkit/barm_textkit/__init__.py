@@ -1,7 +1,10 @@
 """Cleaning, words, q-grams and tf-idf. Each view is built once per table and shared by every plugin that asks."""
 
+from .blocking import Alike, composite
 from .cleaning import SPACE, Texts, clean
 from .compiling import kernel
+from .keys import Key, alphabetical, blocking_keys, record_order, telling_attributes
+from .neighbours import Vectors, closest, keep_best
 from .parsing import parse_dates, parse_numbers
 from .slips import slip_distance, slip_score, slip_scratch
 from .tokens import Bags, qgrams, words, words_of
@@ -10,19 +13,29 @@ from .weights import idf, rarity, tfidf, weigh_by_rarity
 
 __all__ = [
     "SPACE",
+    "Alike",
     "Bags",
+    "Key",
     "Texts",
     "Values",
+    "Vectors",
+    "alphabetical",
+    "blocking_keys",
     "clean",
+    "closest",
+    "composite",
     "idf",
+    "keep_best",
     "kernel",
     "parse_dates",
     "parse_numbers",
     "qgrams",
     "rarity",
+    "record_order",
     "slip_distance",
     "slip_score",
     "slip_scratch",
+    "telling_attributes",
     "tfidf",
     "values",
     "weigh_by_rarity",

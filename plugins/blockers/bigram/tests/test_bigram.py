@@ -1,0 +1,104 @@
+import itertools
+import math
+import random
+from fractions import Fraction
+
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import barm_core as barm
+
+
+def table_of(*sides):
+    return barm.Table.of(*(pl.DataFrame({"name": pl.Series(side, dtype=pl.String)}) for side in sides))
+
+
+def pairs(table, **options):
+    blocking = barm.load("blocker", "bigram", **options).block(table)
+    return set(zip(blocking.left.tolist(), blocking.right.tolist(), strict=True))
+
+
+def sublists(text, threshold, padded, sort):
+    text = f"#{text}$" if padded else text
+    grams = [text[at : at + 2] for at in range(len(text) - 1)]
+    shortest = max(1, (math.ceil if sort else math.floor)(len(grams) * Fraction(str(threshold))))
+    grams = sorted(grams) if sort else grams
+    return {keys for length in range(shortest, len(grams) + 1) for keys in itertools.combinations(grams, length)}
+
+
+def by_enumeration(names, **options):
+    keys = [sublists(name, **options) for name in names]
+    return {(a, b) for a, b in itertools.combinations(range(len(names)), 2) if keys[a] & keys[b]}
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=150)
+@given(
+    st.lists(st.text("abc", min_size=2, max_size=8), max_size=20),
+    st.sampled_from([0.1, 0.5, 0.6, 0.7, 0.8, 1.0]),
+    st.booleans(),
+    st.booleans(),
+    st.integers(0, 20),
+)
+def test_the_pairs_are_those_that_enumeration_gives(names, threshold, padded, sort, border):
+    options = {"threshold": threshold, "padded": padded, "sort": sort}
+    expected = by_enumeration(names, **options)
+    assert pairs(table_of(names), **options) == expected
+    assert pairs(table_of(names[:border], names[border:]), **options) == {
+        (a, b) for a, b in expected if a < border <= b
+    }
+
+
+def with_typos(count, length, letters="abcdefghijklmnopqrstuvwxyz0123456789"):
+    rng = random.Random(0)
+    names = ["".join(rng.choices(letters, k=length)) for _ in range(count)]
+    return names + [
+        name[:at] + rng.choice(letters) + name[at + 1 :] for name in names for at in [rng.randrange(length)]
+    ]
+
+
+def test_enumeration_agrees_where_bigrams_outnumber_a_signatures_bits(caplog):
+    names = with_typos(200, 7)
+    assert pairs(table_of(names), threshold=0.75) == by_enumeration(names, threshold=0.75, padded=True, sort=False)
+    assert not caplog.records
+
+
+def test_only_the_sorted_variant_forgives_swapped_words():
+    table = table_of(["margaret thatcher", "thatcher margaret"])
+    assert pairs(table) == set()
+    assert pairs(table, sort=True) == {(0, 1)}
+
+
+def test_long_values_need_no_enumeration():
+    assert pairs(table_of(with_typos(5, 900))) == {(row, row + 5) for row in range(5)}
+
+
+def test_a_short_window_still_finds_most_typos_and_says_that_it_capped(caplog):
+    found = pairs(table_of(with_typos(3000, 12, "0123456789")), window=10)
+    assert len(found & {(row, row + 3000) for row in range(3000)}) > 0.95 * 3000
+    assert caplog.messages == ["the blocker 'bigram' capped its pairs on 'name'; raise its `window` to get more"]
+
+
+def test_values_that_are_all_alike_are_capped(caplog):
+    table = table_of([f"the very same long beginning {number}" for number in range(200)])
+    assert len(pairs(table)) == 200 * 199 // 2
+    assert len(pairs(table, most=1)) <= 10_000
+    assert caplog.messages == ["the blocker 'bigram' capped its pairs on 'name'; raise its `most` to get more"]
+
+
+@pytest.mark.parametrize("attributes", [[], ["name"]])
+@pytest.mark.parametrize(
+    ("sides", "expected"),
+    [
+        ([[]], set()),
+        ([[], ["a"]], set()),
+        ([["alone"]], set()),
+        ([[None, None, "?"]], set()),
+        ([["same", None, "SAME"]], {(0, 2)}),
+        ([["Фёдор Достоевский"], ["Федор Достоевскии"]], {(0, 1)}),
+        ([["北京大学图书馆", "北京大学图书馆藏"]], {(0, 1)}),
+    ],
+)
+def test_tiny_tables_missing_values_and_other_scripts(sides, expected, attributes):
+    assert pairs(table_of(*sides), attributes=attributes) == expected

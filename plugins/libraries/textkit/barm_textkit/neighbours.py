@@ -1,0 +1,62 @@
+"""A value's nearest among some candidates, by tf-idf cosine, for use inside compiled loops."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from barm_core import Rows, Scores
+
+from .compiling import kernel
+
+if TYPE_CHECKING:
+    from scipy.sparse import csc_array, csr_array
+
+
+class Vectors(NamedTuple):
+    """A sparse matrix as kernels take it. Unsigned numbers spare them the test for a negative index."""
+
+    starts: NDArray[np.uint64]
+    tokens: NDArray[np.uint32]
+    weights: Scores
+
+    @classmethod
+    def of(cls, matrix: "csr_array[np.float32] | csc_array[np.float32]") -> "Vectors":
+        return cls(matrix.indptr.astype(np.uint64), matrix.indices.astype(np.uint32), matrix.data)
+
+
+@kernel
+def keep_best(best: Rows, scores: Scores, candidate: int, score: float) -> None:
+    """Put a candidate into a list that is kept best first, in place of the last."""
+    at = len(scores) - 1
+    while at > 0 and scores[at - 1] < score:
+        best[at], scores[at] = best[at - 1], scores[at - 1]
+        at -= 1
+    best[at], scores[at] = candidate, score
+
+
+@kernel
+def closest(
+    vectors: Vectors, value: int, candidates: Rows, floor: float, own: Scores, best: Rows, cosines: Scores
+) -> int:
+    """Fill `best` and `cosines` from the candidates that reach `floor`, and count all that do.
+
+    `own` is working space: a zero per token.
+    """
+    starts, tokens, weights = vectors
+    for at in range(starts[value], starts[value + 1]):
+        own[tokens[at]] = weights[at]
+    for at in range(len(best)):
+        best[at], cosines[at] = -1, 0
+    passed = 0
+    for candidate in candidates:
+        cosine = np.float32(0)
+        for at in range(starts[candidate], starts[candidate + 1]):
+            cosine += own[tokens[at]] * weights[at]
+        if cosine >= floor and cosine > 0:
+            passed += 1
+            if cosine > cosines[-1]:
+                keep_best(best, cosines, candidate, float(cosine))
+    for at in range(starts[value], starts[value + 1]):
+        own[tokens[at]] = 0
+    return passed
