@@ -11,6 +11,7 @@ from .arrays import probability as probability
 from .errors import BarmError as BarmError
 from .errors import PluginError as PluginError
 from .errors import unknown as unknown
+from .flow import Job as Job
 from .hookspecs import hookimpl as hookimpl
 from .inputs import Input as Input
 from .labels import Constraints as Constraints
@@ -48,5 +49,6 @@ from .registry import load as load
 from .result import Result as Result
 from .statistics import Counts as Counts
 from .statistics import Statistics as Statistics
+from .storage import check_outputs as check_outputs
 from .storage import whole_file as whole_file
 from .table import Table as Table

@@ -13,10 +13,12 @@ _SUREST = 36.0  # log odds beyond which a float64 probability rounds to 1
 
 def probability(odds: Floats) -> Floats:
     """The probability that these log odds stand for."""
-    return 1 / (1 + np.exp(-np.clip(odds, -_SUREST, _SUREST)))
+    against: Floats = np.exp(-np.clip(odds, -_SUREST, _SUREST))
+    return 1 / (1 + against)
 
 
 def log_odds(chance: Floats) -> Floats:
     """The log odds of a probability, finite even at 0 and 1."""
     with np.errstate(divide="ignore"):
-        return np.clip(np.log(chance) - np.log1p(-chance), -_SUREST, _SUREST)
+        odds: Floats = np.log(chance) - np.log1p(-chance)
+    return odds.clip(-_SUREST, _SUREST)

@@ -2,7 +2,7 @@
 
 import functools
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
@@ -13,7 +13,7 @@ from .arrays import Floats
 from .errors import blame
 from .matrices import BlockingMatrix, Column, MatchingMatrix, PositioningMatrix
 from .model import Model
-from .parallel import in_parallel, slices, thread_count
+from .parallel import in_parallel, run_partitions, slices, thread_count
 from .plan import Comparison, Plan
 from .protocols import Compare
 from .rivals import Rivals
@@ -21,11 +21,6 @@ from .statistics import Statistics
 from .table import Table
 
 CHUNK = 50_000  # pairs: small enough for a chunk of M to stay in the processor's cache
-
-
-def run_partitions(work: Callable[[Any], Any], partitions: Sequence[Any]) -> list[Any]:
-    outcomes: list[Any] | None = registry.hooks().barm_run_partitions(work=work, partitions=partitions)
-    return list(map(work, partitions)) if outcomes is None else outcomes
 
 
 @frozen(eq=False, slots=False)
@@ -49,7 +44,7 @@ class Comparer:
         return cls(table, plan, statistics.guided_by(model.statistics) if model else statistics, partitions)
 
     def among(self, candidates: BlockingMatrix) -> Self:
-        """A comparer that takes margins over these candidates. It is the one step that needs all of a record's pairs."""
+        """A comparer that takes margins over these candidates. No other step needs all of a record's pairs."""
         rivals = {}
         for place, step in enumerate(self.plan.comparisons):
             if step.margin:

@@ -1,12 +1,13 @@
 """The user's tables, as they came, and the way results go back."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import urlsplit
 
 import polars as pl
-from attrs import frozen
+from attrs import evolve, frozen
 
 from . import registry
 from .errors import BarmError, blame, unknown
@@ -20,6 +21,7 @@ class Input:
     name: str
     frame: pl.DataFrame
     library: str = "polars"
+    location: str | None = None
 
     @classmethod
     def read(cls, data: Any, name: str) -> Self:
@@ -27,7 +29,8 @@ class Input:
         if isinstance(data, str | os.PathLike):
             plugin = _source_for(data)
             with blame("source", plugin):
-                return cls(Path(data).name, registry.load("source", plugin).read(os.fspath(data)))
+                frame = registry.load("source", plugin).read(os.fspath(data))
+            return cls(Path(data).name, frame, location=os.fspath(data))
         library = type(data).__module__.partition(".")[0]
         try:
             if library == "pandas":  # its object columns may mix numbers and text, which Arrow refuses
@@ -55,7 +58,10 @@ class Input:
         """The id of each row: that column, or the row's number from 1."""
         if column is None:
             return pl.int_range(1, self.frame.height + 1, eager=True).cast(pl.String)
-        ids, remedy = self.text(column), "give each row its own id, or name another column with --id"
+        ids, remedy = (
+            self.text(column),
+            f"mend it, name another column with --id, or number the rows with --ignore {column}",
+        )
         if ids.has_nulls():
             raise BarmError(f"{self.name} has no {column!r} in row {ids.is_null().arg_true()[0] + 1}; {remedy}")
         if ids.n_unique() < len(ids):
@@ -66,6 +72,18 @@ class Input:
         if self.library == "pandas":
             return frame.to_pandas()
         return frame.to_arrow() if self.library == "pyarrow" else frame
+
+
+def read_all(tables: Sequence[Any], linking: bool) -> tuple[Input, ...]:
+    """Each table under a name of its own: its file's name, or else its path, or else its place."""
+    if not tables or (linking and len(tables) != 2):
+        raise BarmError(f"a link takes two tables and a deduplication one or more, not {len(tables)}")
+    registry.progress("Reading")
+    places = ["left", "right"] if linking else [f"table{number + 1}" for number in range(len(tables))]
+    inputs = [Input.read(table, place) for table, place in zip(tables, places, strict=True)]
+    paths = [given.location for given in inputs if given.location and "://" not in given.location]
+    names = next(names for names in ([given.name for given in inputs], paths, places) if len(set(names)) == len(inputs))
+    return tuple(evolve(given, name=name) for given, name in zip(inputs, names, strict=True))
 
 
 def _source_for(location: Location) -> str:

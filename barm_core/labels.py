@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 import polars as pl
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from .arrays import Floats
 from .errors import BarmError
@@ -31,6 +31,8 @@ class Labels:
     @classmethod
     def read(cls, data: Any) -> Self:
         """Take a file or frame of `left_id`, `right_id` and `label`: 1, 0 or `?`. A blank label is unanswered."""
+        if data is None:
+            return cls()
         given = Input.read(data, "the labels")
         given = Input(given.name, given.frame.rename(lambda name: name.strip().lower()))
         label = given.text("label").str.to_lowercase().str.strip_suffix(".0")
@@ -99,6 +101,13 @@ class Constraints:
     duplicate_odds: tuple[float, ...] = (1.0,)
     labelled: PositioningMatrix | None = None
     labels: Floats = field(factory=lambda: np.empty(0))
+
+    def inferring(self, inferred: tuple[float, ...]) -> Self:
+        """With these odds for the sources that were not declared. A model of other sources says nothing of them."""
+        odds = inferred if len(inferred) == len(self.duplicate_odds) else 1.0
+        return evolve(
+            self, duplicate_odds=tuple(np.where(np.isnan(self.duplicate_odds), odds, self.duplicate_odds).tolist())
+        )
 
     def verdicts(self, pairs: PositioningMatrix) -> Floats:
         """For each pair, 1 if the user called it a match, 0 if a non-match, and otherwise NaN."""

@@ -17,11 +17,15 @@ from .table import Table
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-MOST_PAIRS = 200_000_000
+MOST_PAIRS = 100_000_000  # that are ever listed one by one
 
 
 def _rows(numbers: ArrayLike) -> Rows:
     return np.ascontiguousarray(numbers, np.int32)
+
+
+def _by_column(values: ArrayLike) -> Scores:
+    return np.asfortranarray(values, np.float32)
 
 
 @frozen(eq=False, slots=False)
@@ -138,7 +142,7 @@ class Column:
     measure: str
     attributes: tuple[str, ...]
     kind: str = "text"
-    prior: Prior = Prior()
+    prior: Prior = field(factory=Prior)
     bounds: tuple[float, float] = (0.0, 1.0)
     variant: str = ""
 
@@ -166,7 +170,7 @@ class Column:
 class MatchingMatrix:
     """M: a row of scores for each pair of P. NaN means missing, which is no evidence either way."""
 
-    values: Scores = field(converter=lambda values: np.asfortranarray(values, np.float32))
+    values: Scores = field(converter=_by_column)
     columns: tuple[Column, ...]
     positions: PositioningMatrix
     base_log_odds: float = 0.0

@@ -12,6 +12,7 @@ from .matrices import MatchingMatrix
 from .plan import Plan
 from .statistics import Statistics
 from .storage import Location, load_archive, save_archive
+from .structuring import structure
 
 if TYPE_CHECKING:
     from .protocols import RecordMatcher
@@ -25,7 +26,7 @@ class Calibration:
     matcher was never fitted. `duplicate_odds` is as in `Constraints`, with nothing left to infer.
     """
 
-    duplicate_odds: tuple[float, ...] = field(converter=tuple)
+    duplicate_odds: tuple[float, ...]
     trust: float = field(default=1.0, validator=[validators.ge(0), validators.le(1)])
     shift: float = 0.0
 
@@ -70,4 +71,9 @@ class Model:
         if saved["matcher"] is not None:
             with blame("record matcher", plan.record_matcher.plugin):
                 matcher.restore(saved["matcher"])
-        return cls(plan, Statistics.restore(saved["statistics"]), matcher, Calibration(**saved["calibration"]))
+        return cls(
+            plan,
+            Statistics.restore(saved["statistics"]),
+            matcher,
+            structure(saved["calibration"], Calibration, str(path)),
+        )

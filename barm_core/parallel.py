@@ -1,10 +1,12 @@
-"""Threads for kernels that release the GIL."""
+"""Threads for kernels that release the GIL, and partitions that a plugin may run elsewhere."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import polars as pl
+
+from . import registry
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -22,6 +24,11 @@ def in_parallel(work: Callable[[Item], Outcome], items: Iterable[Item]) -> list[
         return list(pool.map(work, items))
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def run_partitions(work: Callable[[Any], Any], partitions: Sequence[Any]) -> list[Any]:
+    outcomes: list[Any] | None = registry.hooks().barm_run_partitions(work=work, partitions=partitions)
+    return list(map(work, partitions)) if outcomes is None else outcomes
 
 
 def slices(length: int, parts: int) -> list[slice]:

@@ -122,13 +122,18 @@ class Plan:
         """One line per attribute, step and comparison, so that it is easy to edit."""
         import tomlkit  # only writing needs it
 
-        data = {"version": PLAN_VERSION, "threshold": self.threshold, **converter.unstructure(self)}
+        def inline(value: Any) -> Any:
+            if not isinstance(value, dict):
+                return value
+            table = tomlkit.inline_table()
+            table.update({key: inline(item) for key, item in value.items()})
+            return table
+
         document = tomlkit.document()
-        for key, value in data.items():
-            if key == "sources" or not isinstance(value, list | dict):
-                document[key] = value
-                continue
-            inline = tomlkit.array()
-            inline.extend(value if isinstance(value, list) else [value])
-            document[key] = inline.multiline(True) if isinstance(value, list) else inline[0]
+        for key, value in {"version": PLAN_VERSION, **converter.unstructure(self)}.items():
+            if isinstance(value, list) and key != "sources":
+                document[key] = tomlkit.array().multiline(True)
+                document[key].extend(map(inline, value))
+            else:
+                document[key] = inline(value)
         return tomlkit.dumps(document)

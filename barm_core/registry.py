@@ -3,14 +3,19 @@
 import functools
 import logging
 import tomllib
+import traceback
+from collections.abc import Sequence
 from importlib import metadata, resources
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pluggy
 from stevedore import DriverManager
 
 from . import hookspecs
 from .errors import PluginError, blame, unknown
+
+if TYPE_CHECKING:
+    from .plan import Step
 
 GROUPS = {
     "source": "barm.sources",
@@ -26,7 +31,7 @@ log = logging.getLogger("barm")
 
 
 @functools.cache
-def _entry_points() -> metadata.EntryPoints:
+def _entry_points() -> Any:  # its class differs between Python 3.11 and 3.12
     return metadata.entry_points()
 
 
@@ -67,6 +72,14 @@ def load(kind: str, name: str, /, **options: Any) -> Any:
         return plugin(**options)
 
 
+def load_for(kind: str, step: "Step", method: str) -> Any:
+    """The plugin of a plan's step, which must have the method that its place in the flow calls."""
+    plugin = load(kind, step.plugin, **step.options)
+    if not hasattr(plugin, method):
+        raise PluginError(f"the {kind} {step.plugin!r} cannot serve here, having no `{method}` method; choose another")
+    return plugin
+
+
 def missing(kind: str, name: str) -> PluginError:
     """The error for a plugin that is not installed: how to install one of ours, or else the nearest name."""
     catalogue = tomllib.loads(resources.files("barm_core").joinpath("catalogue.toml").read_text(encoding="utf-8"))
@@ -92,7 +105,16 @@ def register_hooks(manager: pluggy.PluginManager, name: str) -> None:
 def new_manager() -> pluggy.PluginManager:
     manager = pluggy.PluginManager("barm")
     manager.add_hookspecs(hookspecs)
+    manager.add_hookcall_monitoring(before=lambda *_: None, after=_name_the_failure)
     return manager
+
+
+def _name_the_failure(outcome: pluggy.Result[Any], _hook: str, answers: Sequence[pluggy.HookImpl], _: object) -> None:
+    if outcome.exception:
+        running = {frame.f_code for frame, _ in traceback.walk_tb(outcome.exception.__traceback__)}
+        culprits = [answer.plugin_name for answer in answers if getattr(answer.function, "__code__", None) in running]
+        with blame("hooks plugin", ", ".join(culprits)):
+            outcome.get_result()
 
 
 @functools.cache

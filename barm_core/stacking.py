@@ -26,7 +26,7 @@ def stack(inputs: Sequence[Input], plan: Plan, linking: bool, labelled: Collecti
     for number, (given, source) in enumerate(zip(inputs, source_plans(plan, len(inputs)), strict=True)):
         ids, records = given.ids(source.id), _records(given, source, plan.attributes)
         separate = ids if source.duplicates is False else ids.set(~ids.is_in(list(labelled)), None)
-        first, row = _distinct(pl.DataFrame([separate.rename("id"), *records.rename(lambda name: f"_{name}")]))
+        first, row = _distinct(records, separate)
         values.append(records[first] if records.width else records)
         members.append(
             pl.DataFrame({"source": np.full(len(ids), number, np.int32), "id": ids, "row": row + rows_so_far})
@@ -49,13 +49,19 @@ def _records(given: Input, source: SourcePlan, attributes: Sequence[Attribute]) 
     return pl.DataFrame(in_parallel(values_of, attributes))
 
 
-def _distinct(records: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """One position per distinct record, in the order of their hashes, and each record's place in that list."""
+def _distinct(records: pl.DataFrame, separate: pl.Series) -> tuple[np.ndarray, np.ndarray]:
+    """One position per distinct record, in the order of their hashes, and each record's place in that list.
+
+    A record with an id in `separate` is distinct from every other.
+    """
+    records = records if records.width else separate.to_frame()
     hashes = records.hash_rows(seed=0).to_numpy()
-    order = np.argsort(hashes)
+    order = np.lexsort([separate.rank().fill_null(0).to_numpy(), hashes]) if separate.count() else np.argsort(hashes)
     repeats = np.flatnonzero(np.diff(hashes[order]) == 0) + 1
+    later, earlier = order[repeats], order[repeats - 1]
     is_new = np.ones(len(order), bool)
-    is_new[repeats] = records[order[repeats]].to_struct().ne_missing(records[order[repeats - 1]].to_struct())
+    differs = records[later].to_struct().ne_missing(records[earlier].to_struct())
+    is_new[repeats] = differs | separate.gather(later).is_not_null()
     row = np.empty(len(order), np.int32)
     row[order] = np.cumsum(is_new) - 1
     return order[is_new], row

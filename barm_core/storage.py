@@ -39,7 +39,7 @@ def whole_file(path: Location) -> Iterator[Path]:
 def check_outputs(outputs: Iterable[Location | None], inputs: Iterable[Location | None]) -> None:
     """Refuse, before any work, an output that would replace an input or another output, or has nowhere to go."""
     taken = [Path(path) for path in inputs if path]
-    for path in (Path(path) for path in outputs if path):
+    for path in (Path(path) for path in outputs if path and "://" not in os.fspath(path)):
         for other in taken:
             if path.resolve() == other.resolve() or (path.exists() and other.exists() and path.samefile(other)):
                 raise BarmError(f"writing {path} would replace a file that this run needs; choose another name")

@@ -1,7 +1,9 @@
 """Plain data to typed attrs classes, for plans and plugins' options."""
 
-from typing import Any, TypeVar
+from collections.abc import Callable
+from typing import Any, Literal, TypeVar, get_args, get_origin
 
+import attrs
 import cattrs
 from cattrs.errors import ForbiddenExtraKeysError
 from cattrs.v import format_exception
@@ -9,7 +11,7 @@ from cattrs.v import format_exception
 from .errors import BarmError, unknown
 
 Typed = TypeVar("Typed")
-converter = cattrs.Converter(forbid_extra_keys=True, omit_if_default=True, unstruct_collection_overrides={tuple: list})
+converter = cattrs.Converter(forbid_extra_keys=True, unstruct_collection_overrides={tuple: list})
 
 
 def _names(value: Any, _: object) -> tuple[str, ...]:
@@ -22,13 +24,29 @@ def _switch(value: Any, _: object) -> bool:
     return value
 
 
+def _choice(value: Any, kind: object) -> Any:
+    if value not in get_args(kind):
+        raise unknown("choice", str(value), map(str, get_args(kind)))
+    return value
+
+
 converter.register_structure_hook_func(lambda kind: kind == tuple[str, ...], _names)
+converter.register_structure_hook_func(lambda kind: get_origin(kind) in {Literal}, _choice)
 converter.register_structure_hook(bool, _switch)
+
+
+@converter.register_unstructure_hook_factory(attrs.has)
+def _without_blanks(kind: type, converter: cattrs.Converter) -> Callable[[Any], dict[str, Any]]:
+    """TOML has no null. Defaults are written out, so that a stored plan does not change when they do."""
+    unstructure: Callable[[Any], dict[str, Any]] = cattrs.gen.make_dict_unstructure_fn(kind, converter)
+    return lambda value: {
+        key: item for key, item in unstructure(value).items() if item is not None and (item or key != "options")
+    }
 
 
 def _describe(error: BaseException, kind: type | None) -> str:
     if isinstance(error, ForbiddenExtraKeysError):
-        keys = [field.name for field in error.cl.__attrs_attrs__ if field.init]  # type: ignore[attr-defined]
+        keys = [field.name for field in attrs.fields(error.cl) if field.init]
         return str(unknown("key", min(error.extra_fields), keys))
     if isinstance(error, BarmError | ValueError) and error.args:
         return str(error.args[0])

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from .answers import Answers
 from .inputs import Input
 from .labels import Constraints
 from .plan import Plan
@@ -15,25 +16,21 @@ def _count(number: int, one: str, many: str = "") -> str:
     return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
-def summarise(
-    inputs: Sequence[Input],
-    plan: Plan,
-    constraints: Constraints,
-    compared: int,
-    members: pl.DataFrame,
-    matches: pl.DataFrame | None,
-) -> str:
-    """`matches` is given for a link, and None for a deduplication."""
-    lines = [*_sources(inputs, plan, constraints), *_columns(inputs, plan)]
+def summarise(inputs: Sequence[Input], answers: Answers) -> str:
+    plan, members = answers.model.plan, answers.members
     sizes = members["cluster"].value_counts()["count"].cast(pl.Int64)
-    pairs = int((sizes * (sizes - 1) // 2).sum()) if matches is None else len(matches)
-    lines.append(f"Compared {_count(compared, 'pair')} and found {_count(pairs, 'match', 'matches')}.")
-    lines.append(
-        f"Entities: {len(sizes):,} among {_count(len(members), 'record')}, {(sizes > 1).sum():,} of them with more than one."
-    )
-    doubtful = (members if matches is None else matches)["review"].count()
-    counted = _count(doubtful, "row") if matches is None else _count(doubtful, "match", "matches")
-    lines.append(f"Doubtful: {counted}{'; the review column says why' if doubtful else ''}.")
+    if answers.comparer.table.linking:
+        matches, doubts, unit = len(answers.matches), answers.matches["review"].count(), ("match", "matches")
+    else:
+        matches, doubts, unit = int((sizes * (sizes - 1) // 2).sum()), members["review"].count(), ("row", "rows")
+    lines = [
+        *_sources(inputs, plan, answers.constraints),
+        *_columns(inputs, plan),
+        f"Compared {_count(len(answers.resolution.compared), 'pair')} of distinct records.",
+        f"Found {_count(matches, 'match', 'matches')}: the {_count(len(members), 'record')} are "
+        f"{_count(len(sizes), 'entity', 'entities')}, {(sizes > 1).sum():,} of them with more than one record.",
+        f"Doubtful: {_count(doubts, *unit)}. The review column says why." if doubts else "Doubtful: none.",
+    ]
     return "\n".join(lines)
 
 

@@ -60,10 +60,8 @@ _running = _together(
 
 
 def _check(tables: Sequence[str], options: dict[str, Any], *outputs: str | None) -> None:
-    from ..storage import check_outputs
-
     read = [*tables, *options.get("blocks", ()), *(options.get(name) for name in ("plan", "labels", "model"))]
-    check_outputs([output for output in outputs if output and "://" not in output], read)
+    barm.check_outputs(outputs, read)
 
 
 def _run(job: Callable[..., "Result"], tables: Sequence[str], options: dict[str, Any]) -> None:

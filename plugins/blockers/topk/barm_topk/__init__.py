@@ -2,7 +2,6 @@
 
 import numpy as np
 from attrs import field, frozen, validators
-from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack
 
 import barm_textkit as textkit
@@ -30,20 +29,17 @@ class TopK:
         for askers, among, k in searches:
             nearest = self._nearest(vectors, askers, among, min(k, among.stop - among.start))
             rows.append(np.nonzero(nearest >= 0)[0] + askers.start)
-            found.append(nearest[nearest >= 0] + among.start)
+            found.append(nearest[nearest >= 0])
         return BlockingMatrix.from_pairs(table, np.concatenate(rows), np.concatenate(found))
 
     def _nearest(self, vectors: "csr_array[np.float32]", askers: slice, among: slice, k: int) -> Rows:
         index = vectors[among].tocsc()
         nearest = np.full((askers.stop - askers.start, k), -1, np.int32)
-        by_row = vectors.indptr.astype(np.int64), vectors.indices.astype(np.int32, copy=False), vectors.data
-        by_token = index.indptr.astype(np.int64), index.indices.astype(np.int32, copy=False), index.data
+        by_row, by_token = textkit.Vectors.of(vectors), textkit.Vectors.of(index)
 
         def search(part: slice) -> None:
             partial, own = np.zeros(index.shape[0], np.float32), np.zeros(index.shape[1], np.float32)
-            shortlist = np.empty(2 * k + 10, np.int32), np.empty(2 * k + 10, np.float32)
-            scratch = partial, own, np.empty(index.shape[0] + 1, np.int32), *shortlist, np.empty(k, np.float32)
-            _search(*by_row, *by_token, askers.start + part.start, among.start, self.budget, *scratch, nearest[part])
+            _search(by_row, by_token, askers.start + part.start, among.start, self.budget, partial, own, nearest[part])
 
         if k:
             in_parallel(search, slices(len(nearest), 4 * thread_count()))
@@ -67,58 +63,38 @@ def _vectors(table: Table, attributes: tuple[str, ...]) -> "csr_array[np.float32
 
 
 @textkit.kernel
-def _offer(rows: Rows, scores: Scores, row: int, score: float) -> None:
-    """Put a row into a list that is kept best first."""
-    at = len(scores) - 1
-    while at > 0 and scores[at - 1] < score:
-        rows[at], scores[at] = rows[at - 1], scores[at - 1]
-        at -= 1
-    rows[at], scores[at] = row, score
-
-
-@textkit.kernel
 def _search(
-    starts: NDArray[np.int64],
-    tokens: Rows,
-    weights: Scores,
-    index_starts: NDArray[np.int64],
-    index_rows: Rows,
-    index_weights: Scores,
+    vectors: textkit.Vectors,
+    index: textkit.Vectors,
     first_asker: int,
     first_indexed: int,
     budget: int,
     partial: Scores,
     own: Scores,
-    touched: Rows,
-    shortlist: Rows,
-    shortlist_scores: Scores,
-    best_scores: Scores,
     nearest: Rows,
 ) -> None:
+    """`partial` and `own` are working space: a zero per indexed row, and a zero per token."""
+    k = nearest.shape[1]
+    touched, cosines = np.empty(len(partial) + 1, np.int32), np.empty(k, np.float32)
+    shortlist, promise = np.empty(2 * k + 10, np.int32), np.empty(2 * k + 10, np.float32)
     for place in range(len(nearest)):
         asker, allowance, count = first_asker + place, budget, 0
-        for at in range(starts[asker], starts[asker + 1]):
-            token, weight = tokens[at], weights[at]
-            own[token] = weight
-            end = min(index_starts[token + 1], index_starts[token] + allowance)
-            allowance -= end - index_starts[token]
-            for entry in range(np.uint64(index_starts[token]), np.uint64(end)):
-                row = np.uint32(index_rows[entry])
+        for at in range(vectors.starts[asker], vectors.starts[asker + 1]):
+            token, weight = vectors.tokens[at], vectors.weights[at]
+            start = index.starts[token]
+            end = min(index.starts[token + 1], start + np.uint64(allowance))
+            allowance -= np.int64(end - start)  # type: ignore[assignment]
+            for entry in range(start, end):
+                row = index.tokens[entry]
                 touched[np.uint64(count)] = row
                 count += partial[row] == 0
-                partial[row] += weight * index_weights[entry]
-        shortlist_scores[:] = 0
-        best_scores[:] = 0
-        for row in touched[:count]:
-            if partial[row] > shortlist_scores[-1] and row + first_indexed != asker:
-                _offer(shortlist, shortlist_scores, row, partial[row])
-            partial[row] = 0
-        for at in range(len(shortlist)):
-            if shortlist_scores[at] > 0:
-                row, cosine = shortlist[at], np.float32(0)
-                for entry in range(np.uint64(starts[row + first_indexed]), np.uint64(starts[row + first_indexed + 1])):
-                    cosine += own[np.uint32(tokens[entry])] * weights[entry]
-                if cosine > best_scores[-1]:
-                    _offer(nearest[place], best_scores, row, cosine)
-        for at in range(starts[asker], starts[asker + 1]):
-            own[tokens[at]] = 0
+                partial[row] += weight * index.weights[entry]
+        for at in range(len(promise)):
+            promise[at] = 0
+        listed = 0
+        for found in touched[:count]:
+            if partial[found] > promise[-1] and found + first_indexed != asker:
+                textkit.keep_best(shortlist, promise, found + first_indexed, np.float64(partial[found]))
+                listed += 1
+            partial[found] = 0
+        textkit.closest(vectors, asker, shortlist[:listed], 0.0, own, nearest[place], cosines)

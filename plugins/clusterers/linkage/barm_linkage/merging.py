@@ -48,7 +48,7 @@ def merge(
         total[edge], count[edge] = np.ceil(scores[pair] * _GRAIN), 1
 
     for start in range(rows):
-        chain[0], depth = start, 1
+        chain[0], depth = start, int(first[start] >= 0)
         while depth:
             entity = _root(entities, chain[depth - 1])
             previous, edge = -1, first[entity]

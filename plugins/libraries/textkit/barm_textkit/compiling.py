@@ -10,4 +10,4 @@ Loop = TypeVar("Loop", bound=Callable[..., Any])
 
 def kernel(loop: Loop) -> Loop:
     """Compile on first use, keep the result on disk, and release the GIL so that threads run side by side."""
-    return cast(Loop, numba.njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)(loop))
+    return cast(Loop, numba.njit(cache=True, nogil=True, error_model="numpy")(loop))

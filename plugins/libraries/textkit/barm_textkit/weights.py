@@ -23,14 +23,15 @@ def idf(counts: Counts) -> Scores:
 def rarity(counts: Counts) -> Scores:
     """idf on a scale from 0, for what every row holds, to 1, for what only two rows share."""
     rows = counts.total + UNSEEN_ROWS
-    return (np.log(rows / np.maximum(counts.counts, 2)) / np.log(rows / 2)).astype(np.float32)
+    return np.asarray(np.log(rows / np.maximum(counts.counts, 2)) / np.log(rows / 2), np.float32)
 
 
 def weigh_by_rarity(scores: Scores, rarities: Scores, one: Rows, other: Rows) -> Scores:
     """Shrink agreement, the part of a score above 0.5, by how common the commoner of two values is."""
     if not len(rarities):
         return scores
-    return np.minimum(scores, 0.5 + (scores - 0.5).clip(0) * np.minimum(rarities[one], rarities[other]))
+    weighed: Scores = 0.5 + (scores - 0.5).clip(0) * np.minimum(rarities[one], rarities[other])
+    return np.minimum(scores, weighed)
 
 
 def tfidf(bags: Bags, weights: Scores) -> "csr_array[np.float32]":

@@ -1,6 +1,5 @@
 """`barm net`. `barm --help` imports this, so the rest is imported only when it runs."""
 
-from pathlib import Path
 
 import click
 
@@ -20,8 +19,7 @@ def net(model: str, outputs: tuple[str, ...]) -> None:
     if not isinstance(saved.matcher, BayesNet):
         used = saved.plan.record_matcher.plugin
         raise barm.BarmError(f"{model} was learnt by {used!r} and holds no net; save one with --matcher bayesnet")
-    if any(Path(output).exists() and Path(output).samefile(model) for output in outputs):
-        raise barm.BarmError(f"writing {model} would replace the model; choose another name")
+    barm.check_outputs(outputs, [model])
     for output in outputs:
         saved.matcher.export(output)
     if not outputs:

@@ -122,7 +122,7 @@ def test_the_command_exports_and_draws(tmp_path):
     ("trust", "output", "cause"),
     [
         (1, "a.png", "ends in .bif or .svg"),
-        (1, "saved.svg", "would replace the model"),
+        (1, "saved.svg", "would replace"),
         (0, "a.svg", "no net was learnt"),
     ],
 )

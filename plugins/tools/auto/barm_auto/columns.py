@@ -1,6 +1,7 @@
 """A look at each source: its id column, and a sample of every other column."""
 
 import re
+from collections.abc import Collection
 from functools import cached_property
 
 import numpy as np
@@ -18,13 +19,17 @@ _PLAIN_ID = re.compile(r"(?:(?:rec|record|row|unique) ?)?id|uid|uuid|guid|pk")
 _LIKELY_ID = re.compile(r"(?:.* )?(?:id|no|nr|number|key)|index|row|unnamed 0|")
 
 
-def find_id(given: Input) -> str | None:
+def find_id(given: Input, ignored: Collection[str]) -> str | None:
     """A column plainly named as the id, or else a first column that is named like one and works as one."""
     for column in given.frame.columns:
-        if _PLAIN_ID.fullmatch(header_words(column)):
+        if column not in ignored and _PLAIN_ID.fullmatch(header_words(column)):
             return column
     for column in given.frame.columns[:1]:
-        if _LIKELY_ID.fullmatch(header_words(column)) and kind_by_header(column) in (None, "code"):
+        if (
+            column not in ignored
+            and _LIKELY_ID.fullmatch(header_words(column))
+            and kind_by_header(column) in (None, "code")
+        ):
             ids = given.text(column)
             if not ids.has_nulls() and ids.n_unique() == len(ids):
                 return column

@@ -1,6 +1,6 @@
 """The answers that `auto` gives. They run last, so that any other plugin can answer first."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import polars as pl
 
@@ -8,6 +8,7 @@ from barm_core import Input, Options, Plan, hookimpl
 
 from .kinds import kind_of
 from .planning import write_plan
+from .presets import paper
 from .spellings import standardise
 
 
@@ -24,3 +25,8 @@ def barm_column_kind(header: str, sample: pl.Series) -> str:
 @hookimpl(trylast=True)
 def barm_standardise(kind: str, values: pl.Series) -> pl.Series | None:
     return standardise(kind, values) if values.dtype == pl.String else None
+
+
+@hookimpl
+def barm_presets() -> dict[str, Callable[[Plan], Plan]]:
+    return {"paper": paper}

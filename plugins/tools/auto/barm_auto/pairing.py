@@ -1,5 +1,6 @@
 """Which columns of different sources say the same thing."""
 
+import math
 from collections.abc import Callable, Sequence
 from itertools import product
 
@@ -42,6 +43,10 @@ class Group:
     @property
     def sample(self) -> pl.Series:
         return pl.concat([column.sample.rename("") for column in self.columns.values()])
+
+    @property
+    def variety(self) -> int:
+        return self.sample.n_unique()
 
     @property
     def kind(self) -> str:
@@ -127,7 +132,7 @@ def _affinity(one: Column, other: Column) -> float:
         return 0
     if "person_name" in kinds and kinds & {"given_name", "surname"}:
         return 0  # a part of the name, which `_join_parts` will see to
-    values = (_shared(one.words, other.words) * _shared(other.words, one.words)) ** 0.5
+    values = math.sqrt(_shared(one.words, other.words) * _shared(other.words, one.words))
     headers = _shared(set(one.name.split()), set(other.name.split()))
     hints = {kind_by_header(one.name), kind_by_header(other.name)}
     both_name_it = hints <= {"name", "title", "organisation", "person_name"}

@@ -16,7 +16,8 @@ from barm_core import Compare, Rows, Scores, Statistics, Table
 from .affixes import TITLE, bare
 from .nickname_table import Nicknames
 
-Bytes, Longs = NDArray[np.uint8], NDArray[np.int64]
+Bytes = NDArray[np.uint8]
+Longs = NDArray[np.int64]
 SPACE = textkit.SPACE
 INITIAL, SHORTENED, NICKNAME, FELLOW_NICKNAME, ADDED_WORD, SWAPPED = 0.62, 0.75, 0.8, 0.62, 0.9, 0.9
 

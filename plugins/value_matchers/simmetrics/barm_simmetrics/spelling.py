@@ -18,7 +18,8 @@ class SameValue:
 
         def compare(left: Rows, right: Rows) -> Scores:
             one, other = column.codes[left], column.codes[right]
-            return agreed[np.minimum(one, other)] * (one == other)
+            scores: Scores = agreed[np.minimum(one, other)] * (one == other)
+            return scores
 
         return compare
 

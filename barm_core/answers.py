@@ -1,0 +1,75 @@
+"""From the table's rows back to the user's: each row's cluster, and each match, with a score and a review."""
+
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from attrs import frozen
+
+from .arrays import Floats
+from .comparing import Comparer
+from .labels import Constraints
+from .matrices import PositioningMatrix, ResolutionMatrix
+from .model import Model
+from .standing import Standing
+
+
+@frozen(eq=False, slots=False)
+class Answers:
+    comparer: Comparer
+    model: Model
+    resolution: ResolutionMatrix
+    constraints: Constraints
+
+    @cached_property
+    def members(self) -> pl.DataFrame:
+        """Each input row's cluster, numbered from 1 in order of appearance, with its score and review."""
+        standing, table = self._standing, self.comparer.table
+        row = table.members["row"].to_numpy()
+        member, entity, first = np.arange(len(row)), self.resolution.entities[row], np.full(len(table), len(row))
+        np.minimum.at(first, entity, member)
+        head = np.where(np.isnan(standing.score[row]), member, first[entity])
+        return pl.DataFrame(
+            {
+                "cluster": np.cumsum(head == member)[head],
+                "score": pl.Series(standing.score[row], nan_to_null=True).round(4),
+                "review": standing.review(standing.score, standing.torn, standing.rival).gather(row),
+            }
+        )
+
+    @cached_property
+    def matches(self) -> pl.DataFrame:
+        """Each pair of input rows within an entity, as `PositioningMatrix.by_id` lists them."""
+        standing, table, pairs = self._standing, self.comparer.table, self.resolution.matches
+        places = self.resolution.compared.find(pairs)
+        scores = np.append(self._scores, np.nan)[places]
+        scores[places < 0] = self.comparer.score(pairs[places < 0], self.model)
+        left, right, torn = pairs.left, pairs.right, standing.torn
+        if table.linking:
+            torn = torn | (table.counts > 1)
+        else:
+            copied = np.flatnonzero((table.counts > 1) & ~np.isnan(standing.score))
+            left, right = np.append(left, copied), np.append(right, copied)
+            scores = np.append(scores, standing.best[copied])
+        review = standing.review(scores, torn[left] | torn[right], np.zeros(len(scores)))
+        return PositioningMatrix(table, left, right).by_id(score=scores.round(4), review=review)
+
+    def unmatched(self, side: str) -> pl.DataFrame:
+        """The rows on the `left` or `right` of a link that are in no match, in the shape of `matches`."""
+        rows = self.comparer.table.members.with_row_index("member").with_columns(self.members["review"])
+        matched = self.matches[f"{side}_member"].implode()
+        alone = rows.filter(~pl.col("member").is_in(matched), source=int(side == "right"))
+        return alone.select("review", pl.col("id", "member").name.prefix(f"{side}_"))
+
+    @cached_property
+    def _scores(self) -> Floats:
+        verdicts = self.constraints.verdicts(self.resolution.compared)
+        return np.where(np.isnan(verdicts), self.resolution.scores, verdicts)
+
+    @cached_property
+    def _standing(self) -> Standing:
+        # Identical records are one entity only if they hold enough to match, so each is scored against itself.
+        table, threshold = self.comparer.table, self.constraints.threshold
+        copied, own = np.flatnonzero(table.counts > 1), np.full(len(table), np.nan)
+        own[copied] = self.comparer.score(PositioningMatrix(table, copied, copied), self.model)
+        return Standing.of(self.resolution, self._scores, np.where(own >= threshold, own, np.nan), threshold)

@@ -1,0 +1,50 @@
+"""The two tables that users take away: our columns, and theirs exactly as they came."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+import polars as pl
+
+from .inputs import Input
+from .plan import Plan
+
+
+def side_by_side(pairs: pl.DataFrame, inputs: Sequence[Input], plan: Plan, linking: bool) -> pl.DataFrame:
+    """`left_id`, `right_id`, `score` and `review`, then the rest of both records."""
+    bodies = [
+        pl.DataFrame([column for column in given.frame if column.name != source.id])
+        for given, source in zip(inputs, plan.sources, strict=True)
+    ]
+    sides = bodies if linking else [_stacked(inputs, bodies)] * 2
+    starts = 0, inputs[0].frame.height if linking else 0
+    columns = {name: pairs[name] for name in ("left_id", "right_id", "score", "review")}
+    for side, body, start in zip(("left", "right"), sides, starts, strict=True):
+        for column in body:
+            name = f"{side}_{column.name}"
+            while name in columns:  # an `id` column that is not the id
+                name += "_"
+            columns[name] = column.gather(pairs[f"{side}_member"] - start)
+    return pl.DataFrame(columns)
+
+
+def with_entities(members: pl.DataFrame, inputs: Sequence[Input]) -> pl.DataFrame:
+    """Every input row, then `cluster`, `score` and `review`."""
+    records = _stacked(inputs, [given.frame for given in inputs])
+    return records.hstack([column.rename(_free_name(column.name, records.columns)) for column in members])
+
+
+def _stacked(inputs: Sequence[Input], frames: list[pl.DataFrame]) -> pl.DataFrame:
+    """Several sources' rows under one header, after a column that names each row's source."""
+    if len(frames) == 1:
+        return frames[0]
+    records = pl.concat(frames, how="diagonal_relaxed")
+    source = np.repeat(np.arange(len(inputs)), [given.frame.height for given in inputs])
+    names = pl.Series(_free_name("source", records.columns), [given.name for given in inputs])
+    return pl.DataFrame([names.gather(source), *records])
+
+
+def _free_name(name: str, columns: Collection[str]) -> str:
+    taken = {column.lower() for column in columns}  # spreadsheets and databases ignore case
+    while name in taken:
+        name = f"barm_{name}"
+    return name
