@@ -1,7 +1,7 @@
 """Plain data to typed attrs classes, for plans and plugins' options."""
 
 from collections.abc import Callable
-from typing import Any, Literal, TypeVar, get_args, get_origin
+from typing import Any, Literal, TypeVar, cast, get_args, get_origin
 
 import attrs
 import cattrs
@@ -31,7 +31,7 @@ def _choice(value: Any, kind: object) -> Any:
 
 
 converter.register_structure_hook_func(lambda kind: kind == tuple[str, ...], _names)
-converter.register_structure_hook_func(lambda kind: get_origin(kind) in {Literal}, _choice)
+converter.register_structure_hook_func(lambda kind: cast(object, get_origin(kind)) is Literal, _choice)
 converter.register_structure_hook(bool, _switch)
 
 
