@@ -1,3 +1,4 @@
+from .adapters import Measure as Measure
 from .api import block as block
 from .api import dedupe as dedupe
 from .api import infer_plan as infer_plan

@@ -1,6 +1,7 @@
 """The everyday options, and the plan that follows from them."""
 
 from collections.abc import Mapping, Sequence
+from itertools import starmap
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,8 +11,10 @@ from . import registry
 from .errors import BarmError, unknown
 from .inputs import Input
 from .model import Model
-from .plan import Plan, Step
+from .plan import Comparison, Plan, Prior, Step
 from .stacking import source_plans
+
+_UNTRIED = Prior(agreement=1.0, conflict=1.0)  # an added measure has little say until it is learnt to deserve more
 
 
 def _several(value: Any) -> tuple[Any, ...]:
@@ -22,12 +25,31 @@ def _column_pairs(value: Mapping[str, str] | Sequence[str] | str) -> tuple[str, 
     return tuple(f"{one}={other}" for one, other in value.items()) if isinstance(value, Mapping) else _several(value)
 
 
-def _step(value: str | Step | None) -> Step | None:
-    return Step.parse(value) if isinstance(value, str) else value
+def _step(value: Any) -> Step | None:
+    return None if value is None else Step.of(value)
 
 
 def _steps(value: Any) -> tuple[Step, ...]:
     return tuple(filter(None, map(_step, _several(value))))
+
+
+def _comparisons(value: Any) -> tuple[Comparison, ...]:
+    """Takes `{column: measure}`, or any number of `"column=measure"` and comparisons."""
+
+    def comparison(given: Any) -> Comparison:
+        if isinstance(given, Comparison):
+            return given
+        if not isinstance(given, str) or "=" not in given:
+            raise BarmError(
+                f"the measure {given!r} names no column; write COLUMN=NAME, or in Python {{column: measure}}"
+            )
+        return applied(*given.split("=", 1))
+
+    def applied(column: str, measure: Any) -> Comparison:
+        step = Step.of(measure)
+        return Comparison(step.plugin, (column,), _UNTRIED, step.options)
+
+    return tuple(starmap(applied, value.items()) if isinstance(value, Mapping) else map(comparison, _several(value)))
 
 
 def _plan(value: str | Path | Plan | None) -> Plan | None:
@@ -55,6 +77,7 @@ class Options:
     blocker: tuple[Step, ...] = field(default=(), converter=_steps)
     blocks: tuple[str | Path, ...] = field(default=(), converter=_several)
     feedback: Step | None = field(default=None, converter=_step)
+    measure: tuple[Comparison, ...] = field(default=(), converter=_comparisons)
     matcher: Step | None = field(default=None, converter=_step)
     partitions: int = 1
 
@@ -65,8 +88,8 @@ class Options:
             raise unknown("way to keep rows named", str(self.keep), ["left", "all"])
         if self.partitions < 1:
             raise BarmError(f"a run needs at least one partition, not {self.partitions}")
-        if self.model and (self.plan or self.preset or self.matcher):
-            raise BarmError("a model brings its own plan and matcher; leave out --plan, --preset and --matcher")
+        if self.model and (self.plan or self.preset or self.measure or self.matcher):
+            raise BarmError("a model brings its own plan; leave out --plan, --preset, --measure and --matcher")
         if (self.model or self.plan) and (self.ignore or self.match):
             raise BarmError("a plan or model has chosen its columns; leave out --ignore and --match, or edit the plan")
 
@@ -102,5 +125,16 @@ class Options:
             threshold=self.threshold or plan.threshold,
             blockers=self.blocker or plan.blockers,
             feedback=None if feedback == Step("none") else feedback,
+            comparisons=(*plan.comparisons, *(_on_attributes(comparison, plan) for comparison in self.measure)),
             record_matcher=self.matcher or plan.record_matcher,
         )
+
+
+def _on_attributes(comparison: Comparison, plan: Plan) -> Comparison:
+    """Users know an attribute by its column in either table."""
+    known = {column: name for source in plan.sources for name, columns in source.columns.items() for column in columns}
+    known |= {attribute.name: attribute.name for attribute in plan.attributes}
+    for name in comparison.attributes:
+        if name not in known:
+            raise unknown("compared column named", name, known)
+    return evolve(comparison, attributes=tuple(known[name] for name in comparison.attributes))

@@ -8,6 +8,7 @@ from attrs import field, frozen, validators
 
 from .errors import BarmError, unknown
 from .structuring import converter, structure
+from .unpackaged import Unpackaged, named
 
 PLAN_VERSION = 1
 
@@ -44,10 +45,15 @@ class Prior:
 
 @frozen
 class Step:
-    """A plugin by name, with its options."""
+    """A plugin by name, with its options. In Python, an object may stand in for the name."""
 
-    plugin: str
+    plugin: str = field(converter=named)
     options: dict[str, Any] = field(factory=dict)
+
+    @classmethod
+    def of(cls, plugin: Any) -> Self:
+        """Take a step, its short form, or an unpackaged object."""
+        return plugin if isinstance(plugin, cls) else cls.parse(plugin) if type(plugin) is str else cls(plugin)
 
     @classmethod
     def parse(cls, text: str) -> Self:
@@ -75,7 +81,7 @@ class Margin:
 class Comparison:
     """A value matcher applied to some attributes: one column of the matching matrix."""
 
-    plugin: str
+    plugin: str = field(converter=named)
     attributes: tuple[str, ...] = field(validator=validators.min_len(1))
     prior: Prior = Prior()
     options: dict[str, Any] = field(factory=dict)
@@ -121,6 +127,13 @@ class Plan:
     def to_toml(self) -> str:
         """One line per attribute, step and comparison, so that it is easy to edit."""
         import tomlkit  # only writing needs it
+
+        steps = *self.blockers, self.feedback, *self.comparisons, self.record_matcher, self.trainer, self.clusterer
+        if loose := [step.plugin for step in steps if step and isinstance(step.plugin, Unpackaged)]:
+            raise BarmError(
+                f"a stored plan or model holds no code, so it cannot hold {loose[0]}; "
+                "package it with `barm new-plugin`, and pass its name instead"
+            )
 
         def inline(value: Any) -> Any:
             if not isinstance(value, dict):

@@ -2,6 +2,7 @@
 
 import functools
 import logging
+import re
 import tomllib
 import traceback
 from collections.abc import Sequence
@@ -12,7 +13,8 @@ import pluggy
 from stevedore import DriverManager
 
 from . import hookspecs
-from .errors import PluginError, blame, unknown
+from .errors import BarmError, PluginError, blame, unknown
+from .unpackaged import Unpackaged, adapted
 
 if TYPE_CHECKING:
     from .plan import Step
@@ -50,15 +52,45 @@ def installed(kind: str) -> dict[str, metadata.EntryPoint]:
 
 def find(kind: str, name: str) -> Any:
     """Import the object that a plugin's entry point names."""
+    if isinstance(name, Unpackaged):
+        return name.given
     if name not in installed(kind):
         _entry_points.cache_clear()  # it may have been installed while this process was running
     if name not in installed(kind):
         raise missing(kind, name)
+    packages = [point.dist for point in _entry_points().select(group=GROUPS[kind], name=name)]
+    if len(packages) > 1:
+        rivals = " and ".join(sorted(package.name for package in packages))
+        raise PluginError(f"{rivals} each provide a {kind} named {name!r}; uninstall all but one")
+    if wanted := unmet_core(packages[0]):
+        raise PluginError(
+            f"the {kind} {name!r} of {packages[0].name} {packages[0].version} is written for {wanted}, and this is "
+            f"{_core_version()}; install a version of it for this core, or uninstall it"
+        )
     with blame(kind, name):
         try:
             return _Driver(GROUPS[kind], name).driver
         except OSError as error:  # such as a shared library that does not load
             raise ImportError(error) from error
+
+
+@functools.cache
+def unmet_core(package: metadata.Distribution) -> str | None:
+    """The package's requirement on the core, if this core does not meet it."""
+    from packaging.requirements import Requirement
+
+    for line in package.requires or ():
+        if re.match(r"barm[-_.]core(?![\w.-])", line, re.IGNORECASE):
+            wanted = Requirement(line)
+            applies = wanted.marker is None or wanted.marker.evaluate()
+            if applies and not wanted.specifier.contains(_core_version(), prereleases=True):
+                return f"barm-core{wanted.specifier}"
+    return None
+
+
+@functools.cache
+def _core_version() -> str:
+    return metadata.version("barm-core")
 
 
 def load(kind: str, name: str, /, **options: Any) -> Any:
@@ -67,9 +99,11 @@ def load(kind: str, name: str, /, **options: Any) -> Any:
 
     plugin = find(kind, name)
     with blame(kind, name):
-        if hasattr(plugin, "__attrs_attrs__"):
+        if isinstance(plugin, type) and hasattr(plugin, "__attrs_attrs__"):
             return structure(options, plugin, f"the options of the {kind} {name!r}")
-        return plugin(**options)
+        if options and not isinstance(plugin, type):
+            raise BarmError(f"the {kind} {name!r} has no options; leave out {min(options)!r}")
+        return adapted(kind, name, plugin(**options) if isinstance(plugin, type) else plugin)
 
 
 def load_for(kind: str, step: "Step", method: str) -> Any:
@@ -80,13 +114,20 @@ def load_for(kind: str, step: "Step", method: str) -> Any:
     return plugin
 
 
+def catalogued(kind: str) -> dict[str, str]:
+    """Our own plugins of a kind, installed or not, each with the folders that install it."""
+    catalogue = tomllib.loads(resources.files("barm_core").joinpath("catalogue.toml").read_text(encoding="utf-8"))
+    return {
+        name: " ".join(f"./plugins/{path}" for path in [*entry.get("needs", ()), folder])
+        for folder, entry in catalogue.items()
+        for name in entry.get(GROUPS[kind].removeprefix("barm."), ())
+    }
+
+
 def missing(kind: str, name: str) -> PluginError:
     """The error for a plugin that is not installed: how to install one of ours, or else the nearest name."""
-    catalogue = tomllib.loads(resources.files("barm_core").joinpath("catalogue.toml").read_text(encoding="utf-8"))
-    for folder, entry in catalogue.items():
-        if name in entry.get(GROUPS[kind].removeprefix("barm."), ()):
-            paths = " ".join(f"./plugins/{path}" for path in [*entry.get("needs", ()), folder])
-            return PluginError(f"the {kind} {name!r} is not installed; in BARM's folder, run: pip install . {paths}")
+    if paths := catalogued(kind).get(name):
+        return PluginError(f"the {kind} {name!r} is not installed; in BARM's folder, run: pip install . {paths}")
     what = "source plugin for the file ending" if kind == "source" else kind
     return PluginError(f"{unknown(what, name, installed(kind))} (or pip install the package that provides it)")
 

@@ -1,6 +1,7 @@
 """Plain data to typed attrs classes, for plans and plugins' options."""
 
 from collections.abc import Callable
+from numbers import Real
 from typing import Any, Literal, TypeVar, cast, get_args, get_origin
 
 import attrs
@@ -24,6 +25,14 @@ def _switch(value: Any, _: object) -> bool:
     return value
 
 
+def _number(value: Any, kind: type) -> Any:
+    if isinstance(value, bool) or not isinstance(value, Real) or value != value:
+        raise ValueError(f"expected a number, not {value!r}")
+    if kind is int and value % 1 != 0:  # `int(2.5)` would be 2
+        raise ValueError(f"expected a whole number, not {value}")
+    return kind(value)
+
+
 def _choice(value: Any, kind: object) -> Any:
     if value not in get_args(kind):
         raise unknown("choice", str(value), map(str, get_args(kind)))
@@ -33,6 +42,8 @@ def _choice(value: Any, kind: object) -> Any:
 converter.register_structure_hook_func(lambda kind: kind == tuple[str, ...], _names)
 converter.register_structure_hook_func(lambda kind: cast(object, get_origin(kind)) is Literal, _choice)
 converter.register_structure_hook(bool, _switch)
+converter.register_structure_hook(int, _number)
+converter.register_structure_hook(float, _number)
 
 
 @converter.register_unstructure_hook_factory(attrs.has)

@@ -17,8 +17,10 @@ class Shell(click.Group):
         return [*self.commands, *registry.installed("command")]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name in self.commands or cmd_name not in registry.installed("command"):
-            return self.commands.get(cmd_name)
+        if cmd_name in self.commands:
+            return self.commands[cmd_name]
+        if cmd_name not in registry.installed("command") and cmd_name not in registry.catalogued("command"):
+            return None
         try:
             command: click.Command = registry.find("command", cmd_name)
         except PluginError as error:

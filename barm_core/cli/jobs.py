@@ -36,6 +36,7 @@ _planning = _together(
 )
 _matching = _together(
     click.option("--feedback", metavar="NAME[:K=V,...]", help="Use this feedback blocker, or `none`."),
+    click.option("--measure", multiple=True, metavar="COL=NAME[:K=V,...]", help="Also compare a column this way."),
     click.option("--matcher", metavar="NAME[:K=V,...]", help="Use this record matcher."),
     click.option("--threshold", type=float, metavar="P", help="The score that a match needs.  [default: 0.5]"),
     click.option(
