@@ -76,7 +76,8 @@ class Comparer:
     def _describe(self, step: Comparison, matcher: Any) -> Column:
         kinds = {self.table.attribute(name).kind for name in step.attributes}
         low, high = getattr(matcher, "bounds", (0.0, 1.0))
-        variant = [f"{option} {value}" for option, value in step.options.items()] + ["margin"] * bool(step.margin)
+        variant = [f"{option} {value}" for option, value in step.options.items() if not isinstance(value, list | dict)]
+        variant += ["margin"] * bool(step.margin)
         bounds = (low - max(high, step.margin.floor), high - low) if step.margin else (low, high)
         kind = kinds.pop() if len(kinds) == 1 else "record"
         return Column(step.plugin, step.attributes, kind, step.prior, bounds, ", ".join(variant))

@@ -85,7 +85,9 @@ class BlockingMatrix(PositioningMatrix):
 
     def __attrs_post_init__(self) -> None:
         super().__attrs_post_init__()
-        if np.any(self.left >= self.right) or np.any(np.diff(self.keys) <= 0):
+        left, right = self.table.sides
+        misplaced = (self.left >= self.right) | (self.left >= left.stop) | (self.right < right.start)
+        if misplaced.any() or np.any(np.diff(self.keys) <= 0):
             raise ContractError("a blocking matrix holds each pair once and in order; build it with `from_pairs`")
 
     @classmethod
@@ -189,7 +191,7 @@ class MatchingMatrix:
 
     def prior_log_odds(self) -> Floats:
         """What the columns' priors alone say of each pair."""
-        total = np.full(len(self), self.base_log_odds)
+        total = np.full(len(self), float(self.base_log_odds))
         for column, scores in zip(self.columns, self.values.T, strict=True):
             agreement, conflict = column.evidence(scores)
             total += column.prior.agreement * agreement - column.prior.conflict * conflict

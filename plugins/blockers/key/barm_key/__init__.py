@@ -14,7 +14,7 @@ class RareKeys:
     """Pairs records that share a key held by at most `largest` rows, and keeps each record's `k` best.
 
     An attribute in `attributes` gives its whole value. One in `words` gives its `rarest` few words. Records that
-    agree on more and rarer values are better. With neither named, every attribute gives its whole value.
+    agree on more and rarer values are better. With neither named, every attribute gives both.
     """
 
     attributes: tuple[str, ...] = ()
@@ -24,8 +24,9 @@ class RareKeys:
     k: int = field(default=6, validator=validators.gt(0))
 
     def block(self, table: Table) -> BlockingMatrix:
-        whole = table.chosen(self.attributes) if self.attributes or not self.words else ()
-        keys, counts = key_matrix(table, whole, self.words and table.chosen(self.words), self.rarest)
+        named = self.attributes or self.words
+        whole, words = (table.chosen(names) if names or not named else () for names in (self.attributes, self.words))
+        keys, counts = key_matrix(table, whole, words, self.rarest)
         starts = np.append(0, np.cumsum(counts))
         holders = np.empty(starts[-1], np.int32)
         invert(keys, starts[:-1].copy(), holders)

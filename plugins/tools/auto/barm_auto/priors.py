@@ -23,7 +23,7 @@ def _by(plugin: str, agreement: float, conflict: float, neutral: float = 0.5, **
 
 _WORDS = _by("shared_words", 1.3, 0.8, neutral=0.3) + _by("shared_trigrams", 1.7, 1.7, over="shorter")
 _WORDS += _by("shared_trigrams", 0.3, 0.3, neutral=0.3)
-_PERSON = _by("given_name", 4.2, 11) + _by("surname", 4.5, 3) + _by("generation", 0, 9)
+_PERSON = _by("given_name", 4.2, 14) + _by("surname", 4.5, 3) + _by("generation", 0, 9)
 _MAIN = {"organisation": _WORDS + _by("shared_numbers", 0.2, 5)} | dict.fromkeys(NAME_KINDS, _PERSON)
 _OTHER_MAIN = _WORDS + _by("shared_numbers", 0.2, 3.5)
 
@@ -33,14 +33,14 @@ _OF_THINGS: dict[str, Recipe] = {
     "birth_date": _by("near_date", 5.5, 6),
     "category": _by("same_value", 0.2, 0.4),
     "city": _by("spelling", 0.3, 0.4),
-    "code": _by("spelling", 2.5, 0.5, slips=1.5),
+    "code": _by("same_value", 2.2, 0.5) + _by("spelling", 0.3, 0.2, slips=1.5),
     "coordinate": _by("same_value", 1, 0),
     "date": _by("near_date", 1.5, 3),
     "email": _by("spelling", 3, 0.5),
     "figures": _by("shared_numbers", 1, 2),
     "gender": _by("same_value", 0.5, 2),
     "house_number": _by("same_value", 1, 0.5),
-    "identifier": _by("spelling", 9, 3.5, slips=2.5),
+    "identifier": _by("same_value", 6, 1.5) + _by("spelling", 3, 2.5, slips=2.5),
     "link": _by("same_value", 0.8, 0.1),
     "middle_name": _by("spelling", 1.5, 2),
     "number": _by("same_value", 1.2, 0.4) + _by("ratio", 0.3, 0.8, neutral=0.8),
@@ -63,6 +63,8 @@ _OF_PEOPLE = _OF_THINGS | {
     "price": _by("ratio", 0.1, 0.1, neutral=0.7),
     "year": _by("near_date", 1, 1.5),
 }
+# With no name to bear it out, one changed character is as likely another value as a slip.
+_OF_THE_NAMELESS = _OF_THINGS | dict.fromkeys(["email", "phone", "postcode"], _by("same_value", 3, 1))
 _OTHER = _by("shared_trigrams", 0.4, 0.3, neutral=0.3)
 
 _CODES = _by("shared_codes", 2.2, 1, neutral=0.3)
@@ -91,7 +93,7 @@ def comparisons_for(attributes: Sequence[Attribute], main: Sequence[Attribute], 
     proposed = [comparison for offer in offers.values() for comparisons in offer for comparison in comparisons]
     attributes = [attribute for attribute in attributes if not offers[attribute]]
     names = [attribute for attribute in main if attribute in attributes]
-    by_kind = _OF_PEOPLE if _are_people(main) else _OF_THINGS
+    by_kind = _OF_PEOPLE if _are_people(main) else _OF_THINGS if main else _OF_THE_NAMELESS
 
     decisive = _apply(_MAIN.get(names[0].kind, _OTHER_MAIN), names) if names else []
     place: Recipe = []
@@ -101,11 +103,12 @@ def comparisons_for(attributes: Sequence[Attribute], main: Sequence[Attribute], 
             share = place if attribute.kind in _PLACE else decisive if attribute.kind in _DECISIVE else minor
             share += _apply(by_kind.get(attribute.kind, _OTHER), [attribute])
     record = [attribute for attribute in attributes if attribute.kind != "text" or attribute in main]
+    named = {"needs": [attribute.name for attribute in main]} if len(record) > len(main) else {}
     if names and not _are_people(main):
         coded = [attribute for attribute in attributes if attribute.kind in (*TEXT_KINDS, "code", "identifier")]
-        decisive += _apply(_CODES, coded) + _apply(_WHOLE_RECORD + _STANDING_OUT, record)
-    elif small and len(record) > len(main):
-        decisive += _apply(_WHOLE_PERSON, record)
+        decisive += _apply(_CODES, coded) + _apply(_WHOLE_RECORD + _STANDING_OUT, record, **named)
+    elif names and named and small:
+        decisive += _apply(_WHOLE_PERSON, record, **named)
 
     ours = decisive + _within(place, _PLACE_ALLOWANCE) + _within(minor, _MINOR_ALLOWANCE)
     most = sum(comparison.prior.agreement for comparison in ours + proposed)
@@ -113,9 +116,9 @@ def comparisons_for(attributes: Sequence[Attribute], main: Sequence[Attribute], 
     return _scaled(ours, growth, growth) + proposed
 
 
-def _apply(recipe: Recipe, attributes: Sequence[Attribute]) -> Recipe:
+def _apply(recipe: Recipe, attributes: Sequence[Attribute], **options: Any) -> Recipe:
     names = tuple(attribute.name for attribute in attributes)
-    return [evolve(comparison, attributes=names, options=dict(comparison.options)) for comparison in recipe]
+    return [evolve(comparison, attributes=names, options=comparison.options | options) for comparison in recipe]
 
 
 def _within(comparisons: Recipe, allowance: tuple[float, float]) -> Recipe:

@@ -3,7 +3,7 @@
 from typing import Literal
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 from numpy.typing import NDArray
 
 import barm_textkit as textkit
@@ -14,12 +14,19 @@ Over = Literal["both", "shorter"]
 
 @frozen
 class SharedTrigrams:
-    """The idf-weighted cosine of the sets of 3-grams, spaces aside. `over = "shorter"` forgives added text."""
+    """The idf-weighted cosine of the sets of 3-grams, spaces aside. `over = "shorter"` forgives added text.
+
+    A record that has none of the attributes in `needs` counts as missing: what is left of it may say very little.
+    """
 
     over: Over = "both"
+    needs: tuple[str, ...] = ()
 
     def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
-        return _overlap(textkit.qgrams(table, attributes, pad=1, spaces=False), statistics, self.over)
+        grams = textkit.qgrams(table, attributes, pad=1, spaces=False)
+        if self.needs:
+            grams = evolve(grams, codes=np.where(textkit.values(table, self.needs).codes < 0, -1, grams.codes))
+        return _overlap(grams, statistics, self.over)
 
 
 @frozen
@@ -38,17 +45,8 @@ def _overlap(bags: textkit.Bags, statistics: Statistics, over: Over) -> Compare:
 
     def compare(left: Rows, right: Rows) -> Scores:
         scores, own = np.empty(len(left), np.float32), np.zeros(len(weights), np.float32)
-        _share(
-            bags.offsets,
-            bags.tokens,
-            weights,
-            totals,
-            over == "shorter",
-            own,
-            bags.codes[left],
-            bags.codes[right],
-            scores,
-        )
+        one, other = bags.codes[left], bags.codes[right]
+        _share(bags.offsets, bags.tokens, weights, totals, over == "shorter", own, one, other, scores)
         return scores
 
     return compare
