@@ -70,6 +70,28 @@ def test_only_the_sorted_variant_forgives_swapped_words():
     assert pairs(table, sort=True) == {(0, 1)}
 
 
+@pytest.mark.parametrize("threshold", [0.5, 0.55, 0.6])
+def test_long_values_agree_with_the_textbook_subsequence(threshold):
+    def common(one, other):
+        row = [0] * (len(other) + 1)
+        for gram in one:
+            above = row.copy()
+            for at, other_gram in enumerate(other):
+                row[at + 1] = max(row[at], above[at + 1], above[at] + (gram == other_gram))
+        return row[-1]
+
+    rng = random.Random(0)
+    names = ["".join(rng.choices("ab", k=length)) for length in (60, 61, 62, 63, 70, 110, 123, 124, 125, 130, 140)]
+    grams = [list(itertools.pairwise(f"#{name}$")) for name in names]
+    expected = {
+        (a, b)
+        for a, b in itertools.combinations(range(len(names)), 2)
+        if common(grams[a], grams[b]) >= int(len(grams[b]) * Fraction(str(threshold)))
+    }
+    assert 0 < len(expected) < 55
+    assert pairs(table_of(names), threshold=threshold) == expected
+
+
 def test_long_values_need_no_enumeration():
     assert pairs(table_of(with_typos(5, 900))) == {(row, row + 5) for row in range(5)}
 

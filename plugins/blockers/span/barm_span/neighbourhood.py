@@ -24,7 +24,7 @@ def neighbours(
 ) -> tuple[Rows, Rows]:
     """Each value with its `k` nearest outside its leaf, in the smallest subtree around it of `reach` values or more."""
     order, leaves = tree.order, tree.leaves()
-    around, matrix = leaves.copy(), matrix[order]
+    around, matrix, reach = leaves.copy(), matrix[order], min(reach, len(order))
     while (small := (tree.end[around] - tree.start[around] < reach) & (around > 0)).any():
         around[small] = tree.parent[around[small]]
     start, end = tree.start[leaves], tree.end[leaves]
