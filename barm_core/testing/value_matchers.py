@@ -1,0 +1,151 @@
+"""Rules for value matchers."""
+
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from ..arrays import Rows, Scores
+from ..matrices import Column
+from ..protocols import Compare
+from ..statistics import Statistics
+from ..table import Table
+from . import samples
+from .subject import Subject, require, require_same, stored
+
+
+def _prepare(matcher: Any, table: Table, statistics: Statistics | None = None, attributes: int = 1) -> Compare:
+    names = tuple(table.values.columns[:attributes])
+    compare = matcher.prepare(table, names, statistics or Statistics())
+    column = Column("the result", names, bounds=getattr(matcher, "bounds", (0.0, 1.0)))
+    return lambda left, right: column.checked(compare(left, right), len(left))
+
+
+def _every_pair(rows: int) -> tuple[Rows, Rows]:
+    return np.arange(rows, dtype=np.int32).repeat(rows), np.tile(np.arange(rows, dtype=np.int32), rows)
+
+
+def _square(matcher: Any, table: Table, statistics: Statistics | None = None, attributes: int = 1) -> Scores:
+    """Each row's score against each row."""
+    return _prepare(matcher, table, statistics, attributes)(*_every_pair(len(table))).reshape(len(table), len(table))
+
+
+def _mixed(sample: pl.DataFrame) -> Table:
+    return Table.of(pl.concat([sample, samples.with_gaps(sample), sample.select(pl.all().str.slice(1))]))
+
+
+def _confusions(subject: Subject, sample: pl.DataFrame) -> int:
+    """How many values are as like most other values as they are like themselves."""
+    scores = _square(subject.new(), Table.of(sample))
+    return int(np.sum((scores >= scores.diagonal()[:, None]).sum(axis=1) > 1 + len(sample) // 4))
+
+
+def answer(matcher: Any, sample: pl.DataFrame) -> np.ndarray:
+    return _square(matcher, _mixed(sample))
+
+
+def score_range(subject: Subject) -> None:
+    """Each pair gets one score within the bounds, for one attribute or several.
+
+    Scale or clip the scores to run from 0 to 1, or declare `bounds = (low, high)` on the class.
+    """
+    for attributes in (1, 2):
+        _square(subject.new(), _mixed(subject.sample), attributes=attributes)
+
+
+def higher_is_alike(subject: Subject) -> None:
+    """Equal values score higher than different ones, on average.
+
+    Turn a distance into a likeness, such as 1 - distance. If it cannot score our values, pass your own as `sample=`.
+    """
+    scores = _square(subject.new(), Table.of(subject.sample))
+    known, same = ~np.isnan(scores), np.eye(len(scores), dtype=bool)
+    require((known & same).any() and (known & ~same).any(), "it scored no equal pair or no different one")
+    equal, different = scores[known & same].mean(), scores[known & ~same].mean()
+    require(equal > different, f"equal values score {equal:.3g} and different ones {different:.3g}")
+
+
+def tiny_tables(subject: Subject) -> None:
+    """A table may have one row or none, and a batch may have no pair.
+
+    Give `max` and `min` an `initial` value, and do not divide by a count that may be 0.
+    """
+    for table in samples.tiny_tables(subject.sample):
+        _square(subject.new(), table)
+        _prepare(subject.new(), table)(*_every_pair(0))
+
+
+def missing_values(subject: Subject) -> None:
+    """A pair scores NaN if either value is missing, which is no evidence either way.
+
+    Set the score to NaN, never 0 or 0.5, wherever `table.text(*attributes)` is null for either row.
+    """
+    for table in (_mixed(subject.sample), Table.of(samples.blank(subject.sample))):
+        missing, scores = table.values.to_series().is_null().to_numpy(), _square(subject.new(), table)
+        scores = scores[missing[:, None] | missing]
+        require(np.isnan(scores).all(), f"a pair with a missing value scored {scores[~np.isnan(scores)][:1]}")
+
+
+def odd_values(subject: Subject) -> None:
+    """A value may be punctuation alone, an emoji, very long, or a list of texts.
+
+    Read values through `table.text(*attributes)`, which joins lists, and score what cannot be read as missing.
+    """
+    for table in samples.odd_tables(subject.sample):
+        _square(subject.new(), table)
+
+
+def other_scripts(subject: Subject) -> None:
+    """Different values in another script are told apart, or scored as missing.
+
+    Do not drop the letters outside a to z: use `\\w` in patterns, and score as missing what cleaning leaves empty.
+    """
+    latin = _confusions(subject, subject.sample)
+    for script, sample in samples.in_other_scripts(subject.sample):
+        confused = _confusions(subject, sample)
+        require(confused <= latin + len(sample) // 4, f"{confused} of {len(sample)} values in {script} look alike")
+
+
+def chunks(subject: Subject) -> None:
+    """Pairs score the same alone, in any order, and in chunks on several threads, as they do all at once.
+
+    Do not scale by the batch, and share no working space between calls. Work over all rows belongs in `prepare`.
+    """
+    table = _mixed(subject.sample)
+    compare, (left, right) = _prepare(subject.new(), table), _every_pair(len(table))
+    order = np.random.default_rng(0).permutation(len(left))
+    with ThreadPoolExecutor(4) as pool:
+        parts = pool.map(lambda part: compare(left[part], right[part]), np.split(order, [1, 2, 3, 9, 99, 999, 1999]))
+    require_same(compare(left, right)[order], np.concatenate(list(parts)), "in chunks")
+
+
+def partitions(subject: Subject) -> None:
+    """Some of the rows, in any order and with the statistics of all, score as they do in the whole table.
+
+    Take whatever depends on other rows, such as frequencies and ranges, from `statistics.counts` or `.range`.
+    """
+    table, first, second = _mixed(subject.sample), Statistics(), Statistics()
+    rows = np.random.default_rng(0).permutation(len(table))
+    few, rest = rows[: len(rows) // 3], rows[len(rows) // 3 :]
+    for part, statistics in ((few, first), (rest, second)):
+        _prepare(subject.new(), Table.of(table.values[part]), statistics)
+    apart = _square(subject.new(), Table.of(table.values[few]), first + second)
+    require_same(_square(subject.new(), table)[np.ix_(few, few)], apart, "in a partition")
+
+
+def save_and_load(subject: Subject) -> None:
+    """It scores the same with the statistics of a saved model of the same table.
+
+    Give `statistics` the same names and keys in every run, and a name of its own for each thing that is counted.
+    """
+    learnt, fresh = Statistics(), Statistics()
+    before = _square(subject.new(), _mixed(subject.sample), learnt)
+    guided = fresh.guided_by(Statistics.restore(stored(learnt.dump())))
+    require_same(before, _square(subject.new(), _mixed(subject.sample), guided), "after loading")
+
+
+RULES = (
+    *(score_range, higher_is_alike, tiny_tables, missing_values, odd_values, other_scripts),
+    *(chunks, partitions, save_and_load),
+)
