@@ -1,0 +1,1 @@
+"""A working plugin of each kind, and the rest of a package."""
