@@ -23,7 +23,7 @@ def _by(plugin: str, agreement: float, conflict: float, neutral: float = 0.5, **
 
 _WORDS = _by("shared_words", 1.3, 0.8, neutral=0.3) + _by("shared_trigrams", 1.7, 1.7, over="shorter")
 _WORDS += _by("shared_trigrams", 0.3, 0.3, neutral=0.3)
-_PERSON = _by("given_name", 4.2, 14) + _by("surname", 4.5, 3) + _by("generation", 0, 9)
+_PERSON = _by("given_name", 4.2, 13.5) + _by("surname", 4.5, 3) + _by("generation", 0, 9)
 _MAIN = {"organisation": _WORDS + _by("shared_numbers", 0.2, 5)} | dict.fromkeys(NAME_KINDS, _PERSON)
 _OTHER_MAIN = _WORDS + _by("shared_numbers", 0.2, 3.5)
 
@@ -35,12 +35,12 @@ _OF_THINGS: dict[str, Recipe] = {
     "city": _by("spelling", 0.3, 0.4),
     "code": _by("same_value", 2.2, 0.5) + _by("spelling", 0.3, 0.2, slips=1.5),
     "coordinate": _by("same_value", 1, 0),
-    "date": _by("near_date", 1.5, 3),
+    "date": _by("near_date", 1.5, 3.5),
     "email": _by("spelling", 3, 0.5),
     "figures": _by("shared_numbers", 1, 2),
     "gender": _by("same_value", 0.5, 2),
     "house_number": _by("same_value", 1, 0.5),
-    "identifier": _by("same_value", 6, 1.5) + _by("spelling", 3, 2.5, slips=2.5),
+    "identifier": _by("same_value", 9, 1) + _by("spelling", 3, 2.5, slips=2.5),
     "link": _by("same_value", 0.8, 0.1),
     "middle_name": _by("spelling", 1.5, 2),
     "number": _by("same_value", 1.2, 0.4) + _by("ratio", 0.3, 0.8, neutral=0.8),
@@ -48,7 +48,7 @@ _OF_THINGS: dict[str, Recipe] = {
     "postcode": _by("spelling", 0.5, 0.5, slips=2),
     "price": _by("ratio", 0.4, 2.5, neutral=0.7),
     "region": _by("same_value", 0.2, 0.4),
-    "year": _by("near_date", 1, 4),
+    "year": _by("near_date", 1, 5.5),
 }
 # People move, and share a home with others. What is theirs alone is an email address.
 _OF_PEOPLE = _OF_THINGS | {

@@ -10,7 +10,7 @@ from .lesson import Lesson
 _TIGHT, _USUAL, _LENIENT = 4.0, -0.5, -1.5  # the log odds at which clusters are cut
 _CUTS = np.arange(-8, 6, 0.25)  # the log odds among which the priors' cut is sought
 _ENOUGH_MATCHES = 50  # to show a valley
-_MOST_DUPLICATES = 5  # per record: a short list of candidates cannot show more
+_MOST_DUPLICATES = 4.5  # per record: a short list of candidates cannot show more
 
 
 @frozen(eq=False)
