@@ -9,6 +9,7 @@ from .arrays import Rows as Rows
 from .arrays import Scores as Scores
 from .arrays import log_odds as log_odds
 from .arrays import probability as probability
+from .cli.progress import progress_bars as progress_bars
 from .errors import BarmError as BarmError
 from .errors import PluginError as PluginError
 from .errors import unknown as unknown

@@ -1,0 +1,1 @@
+"""Each experiment takes the bench and returns a section of the report."""

@@ -1,0 +1,71 @@
+"""The paper's Table 8: how confidently each value matcher tells matches from non-matches, column by column."""
+
+from functools import partial
+from itertools import product
+
+import numpy as np
+from attrs import evolve
+
+from barm_core import BlockingMatrix, Comparison, MatchingMatrix
+
+from ..bench import Bench, row_for, with_progress
+from ..lineup import evidence
+from ..rows import Heading, Row, Section, ranked
+from ..truth import Pairs
+
+MOST_PER_CLASS = 2000
+_WELL_COVERED = 0.8  # of the pairs that the column's least choosy measure scores
+_HEADINGS = (*(Heading(key, key.upper(), ".3f") for key in ("apc", "anc", "hm")), Heading("scored", "Scored", ".0%"))
+
+
+def run(bench: Bench, columns: list[str] | None = None) -> Section:
+    candidates, called = bench.candidates
+    judged = bench.judged
+    classes = [bench.sample(judged[judged.matches == label], MOST_PER_CLASS) for label in (True, False)]
+    pairs = Pairs.joined(classes)
+    places, place = np.unique(pairs.place, return_inverse=True)
+    compared = BlockingMatrix(candidates.table, candidates.left[places], candidates.right[places])
+    figures = partial(_figures, bench, evolve(pairs, place=place))
+    cells = list(product(columns or evidence(bench.plan), bench.lineup.steps["value matcher"].items()))
+    rows = []
+    for name, (label, step) in with_progress("Value matchers", cells):
+        comparison = Comparison(step.plugin, (name,), options=step.options)
+        plan = evolve(bench.plan, comparisons=(comparison,))
+        row = Row(label, group=name, plugins=(("value matcher", step.plugin),), plan=plan)
+        rows.append(row_for(bench.compare([comparison], compared), row, figures))
+    method = (
+        f"On {len(classes[0]):,} matches and {len(classes[1]):,} non-matches from {called}. APC is the mean score of "
+        "the matches, ANC is 1 less that of the non-matches, and HM is their harmonic mean. No missing score counts."
+    )
+    labels = "Value matcher", "", "Column"
+    return Section("measures", "Value matchers", method, labels, "HM", _HEADINGS, ranked(_without_the_choosy(rows)))
+
+
+def _figures(bench: Bench, pairs: Pairs, row: Row, matching: MatchingMatrix) -> Row:
+    truth, scores = bench.truth, matching.values[pairs.place, 0].astype(np.float64)
+    scored = np.isfinite(scores)
+    if not scored.any():
+        return evolve(row, figures={"scored": 0.0}, note="gives no score on this column")
+    if matching.columns[0].bounds != (0, 1):
+        scores = (scores - scores[scored].min()) / (np.ptp(scores[scored]) or 1)
+        row = evolve(row, note="rescaled to run from 0 to 1")
+    apc, anc = (
+        truth.bootstrap.ratio(truth.tally(pairs, np.where(chosen, confidence, 0)), truth.tally(pairs, chosen))
+        for confidence, chosen in [(scores, scored & pairs.matches), (1 - scores, scored & ~pairs.matches)]
+    )
+    hm = apc.harmonic_mean(anc)
+    figures = {"apc": apc.value, "anc": anc.value, "hm": hm.value, "scored": float(scored.mean())}
+    return evolve(row, figures=figures, score=None if np.isnan(apc.value + anc.value) else hm)
+
+
+def _without_the_choosy(rows: list[Row]) -> list[Row]:
+    """A measure that scores only the easy pairs should not win by it."""
+    most = {row.group: 0.0 for row in rows}
+    for row in rows:
+        most[row.group] = max(most[row.group], row.figures.get("scored", 0))
+    return [
+        evolve(row, score=None, note="scores too few pairs to be ranked")
+        if row.score and row.figures["scored"] < _WELL_COVERED * most[row.group]
+        else row
+        for row in rows
+    ]

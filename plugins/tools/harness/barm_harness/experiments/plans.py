@@ -1,0 +1,95 @@
+"""Whole plans, end to end and without labels, so that what blocking loses counts against them."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from attrs import evolve
+
+from barm_core import Rows
+
+from ..bench import Bench, row_for, with_progress
+from ..lineup import plugins_of, presets
+from ..rows import Chart, Heading, Row, Section, Series, ranked
+from . import matchers
+from .blockers import STARTING_PLAN, contenders
+
+_STAGES = {
+    "blocker": "blockers",
+    "feedback": "feedback",
+    "measures": "comparisons",
+    "record matcher": "record_matcher",
+    "trainer": "trainer",
+    "clusterer": "clusterer",
+}
+_B_CUBED = Heading("b3_precision", "B³ P"), Heading("b3_recall", "B³ R"), Heading("b3_f1", "B³ F1")
+_METHOD = (
+    "Each plan is the starting plan with one stage changed, or a whole recipe. It runs without labels, and its pairs "
+    "are all those within its entities."
+)
+
+
+def run(bench: Bench, sets: matchers.MeasureSets) -> Section:
+    rows = [_row(bench, row) for row in with_progress("Whole plans", _entries(bench, sets))]
+    if len(gains := _gains(rows)) > 1:
+        plan = evolve(bench.plan, **{_STAGES[row.name]: getattr(row.plan, _STAGES[row.name]) for row in gains})
+        rows.append(_row(bench, Row("combined", ", ".join(row.setting for row in gains), plan=plan)))
+    sample = bench.truth.kind == "sample"
+    method = _METHOD + (
+        " Only labelled pairs count, so there is no B-cubed." if sample else " B³ is B-cubed, per record."
+    )
+    headings = matchers.HEADINGS + (() if sample else _B_CUBED)
+    return Section("plans", "Whole plans", method, ("Plan", "With", ""), "F1", headings, ranked(rows), [_chart(rows)])
+
+
+def _entries(bench: Bench, sets: matchers.MeasureSets) -> list[Row]:
+    start, steps, (blockers, feedbacks) = bench.plan, bench.lineup.steps, contenders(bench)
+    changes: dict[str, Mapping[str, Any]] = {
+        "blocker": {name: (step,) for name, step in blockers.items()},
+        "feedback": {"none": None, **feedbacks},
+        "measures": {name: tuple(comparisons) for name, comparisons in sets.items()},
+        **{kind: steps[kind] for kind in ("record matcher", "trainer", "clusterer")},
+    }
+    rows = [Row(STARTING_PLAN, plan=start)]
+    rows += [Row(name, plan=plan) for name, plan in presets(bench.inferred).items() if plan != start]
+    rows += [Row(name, plan=plan) for name, plan in list(bench.lineup.plans.items())[1:]]
+    for stage, choices in changes.items():
+        changed = {name: evolve(start, **{_STAGES[stage]: new}) for name, new in choices.items()}
+        rows += [Row(stage, name, plan=plan) for name, plan in changed.items() if plan != start]
+    return rows
+
+
+def _row(bench: Bench, row: Row) -> Row:
+    assert row.plan
+    return row_for(bench.resolve(row.plan), evolve(row, plugins=plugins_of(row.plan)), partial(_figures, bench))
+
+
+def _figures(bench: Bench, row: Row, resolved: tuple[object, Rows]) -> Row:
+    truth, entities = bench.truth, resolved[1]
+    right, joined = truth.agreement(entities)
+    precision, recall = truth.bootstrap.ratio(right, joined), truth.bootstrap.ratio(right, truth.matches)
+    f1 = precision.harmonic_mean(recall)
+    figures = {"precision": precision.value, "recall": recall.value, "f1": f1.value}
+    if truth.kind != "sample":
+        *sums, records = truth.b_cubed(entities)
+        precision, recall = (truth.bootstrap.ratio(total, records) for total in sums)
+        figures |= {"b3_precision": precision.value, "b3_recall": recall.value}
+        figures["b3_f1"] = precision.harmonic_mean(recall).value
+    return evolve(row, figures=figures, score=f1)
+
+
+def _gains(rows: Sequence[Row]) -> list[Row]:
+    """For each stage, its best change, if that beat the starting plan."""
+    start = rows[0].figures.get("f1", 0)
+    better = sorted((row for row in rows if row.figures.get("f1", 0) > start), key=lambda row: -row.figures["f1"])
+    return [row for stage in _STAGES if (row := next((row for row in better if row.name == stage), None))]
+
+
+def _chart(rows: Sequence[Row]) -> Chart:
+    series = []
+    for name in dict.fromkeys(row.name for row in rows):
+        if points := [(row.cost.seconds, row.figures["f1"]) for row in rows if row.name == name and row.cost]:
+            x, y = zip(*points, strict=True)
+            series.append(Series(name, x, y, "baseline" if name == STARTING_PLAN else "points"))
+    caption = "Up and to the left is better. The colour says which stage was changed."
+    return Chart("Accuracy against time", caption, "Seconds", "Pairwise F1", series, log_x=True)

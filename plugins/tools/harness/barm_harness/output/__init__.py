@@ -1,0 +1,1 @@
+"""A report for the terminal, as data, and as a page."""

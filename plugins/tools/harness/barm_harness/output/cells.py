@@ -1,0 +1,35 @@
+"""A row's figures as people read them, in the terminal and on the page alike."""
+
+import math
+
+from ..rows import Row, Section
+from ..tallies import Difference
+
+INTERVALS = (
+    "Differences are in points out of 100, with a 95% interval from a paired bootstrap over entities. "
+    "A tie is an interval that includes zero."
+)
+
+
+def titles(section: Section) -> list[str]:
+    return [*(heading.title for heading in section.headings), "Time", "Memory"]
+
+
+def figures(section: Section, row: Row) -> list[str]:
+    values = [(row.figures.get(heading.key, math.nan), heading.format) for heading in section.headings]
+    shown = ["–" if math.isnan(value) else format(value, style) for value, style in values]
+    if not row.cost:
+        return [*shown, "–", "–"]
+    seconds = f"{row.cost.seconds:.2f} s" if row.cost.seconds >= 0.1 else f"{row.cost.seconds * 1000:.0f} ms"
+    return [*shown, seconds, f"{row.cost.megabytes:,.0f} MB" if row.cost.megabytes >= 1 else "<1 MB"]
+
+
+def gap(difference: Difference | None) -> str:
+    if not difference:
+        return ""
+    value, low, high = (_points(share) for share in (difference.value, difference.low, difference.high))
+    return f"{value} [{low}, {high}]"
+
+
+def _points(share: float) -> str:
+    return f"{100 * share:+.1f}" if abs(share) >= 5e-4 else "0.0"

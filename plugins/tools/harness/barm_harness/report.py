@@ -1,0 +1,152 @@
+"""All that a comparison found, with what it takes to repeat it."""
+
+import os
+import platform
+from importlib import metadata
+from pathlib import Path
+from typing import Self
+
+import polars as pl
+from attrs import field, frozen
+
+import barm_core as barm
+from barm_core import BarmError, Plan
+
+from .bench import Bench
+from .experiments.blockers import STARTING_PLAN
+from .experiments.paper import Check
+from .output import data, terminal
+from .rows import Row, Section
+from .sets import DataSet
+
+Location = str | os.PathLike[str]
+
+
+@frozen(eq=False)
+class Findings:
+    """The experiments on one data set. `matrix` is M for the starting plan, with its labels and folds."""
+
+    name: str
+    description: str
+    credit: str
+    hashes: dict[str, str]
+    scored_on: str
+    paths: list[str]
+    sections: dict[str, Section] = field(factory=dict)
+    matrix: pl.DataFrame | None = None
+    checks: list[Check] = field(factory=list)
+
+    @classmethod
+    def about(cls, data_set: DataSet, bench: Bench) -> Self:
+        truth, inputs = bench.truth, bench.job.inputs
+        sizes = (" × " if truth.table.linking else " + ").join(f"{given.frame.height:,}" for given in inputs)
+        description, scored_on = f"{sizes} records, {truth.matches.sum():,.0f} true pairs.", "all pairs"
+        if truth.kind == "sample" and truth.listed:
+            scored_on = "labelled pairs only"
+            description = (
+                f"{sizes} records. The truth is a sample: accuracy is scored on the {len(truth.listed):,} labelled "
+                f"pairs only, {truth.matches.sum():,.0f} of them matches, and may not hold for the whole tables."
+            )
+        elif unknown := int((truth.entities < 0).sum()):
+            scored_on = "records with a cluster only"
+            description += f" {unknown:,} records have no cluster, and accuracy is scored on the others only."
+        hashes = data_set.hashes([given.name for given in inputs])
+        return cls(data_set.name, description, data_set.credit, hashes, scored_on, data_set.paths)
+
+    @property
+    def winner(self) -> Row | None:
+        """The whole plan with the highest pairwise F1."""
+        rows = self.sections["plans"].rows if "plans" in self.sections else []
+        return next((row for row in rows if row.verdict == "best"), None)
+
+    @property
+    def conclusion(self) -> str:
+        if not (winner := self.winner):
+            return ""
+        plans = self.sections["plans"]
+        start, ties = plans.row(STARTING_PLAN), sum(row.verdict == "tie" for row in plans.rows)
+        text = f"Best plan: {winner.label}, F1 {winner.figures['f1']:.1%}."
+        if start and start is not winner and start.score:
+            standing = "ties with it" if start.verdict == "tie" else "is worse"
+            text += f" The starting plan, at {start.score.value:.1%}, {standing}."
+        elif ties:
+            text += f" {ties} other {'plan ties' if ties == 1 else 'plans tie'} with it."
+        return text
+
+
+@frozen(eq=False, repr=False)
+class Report:
+    findings: list[Findings]
+    seed: int
+
+    def __repr__(self) -> str:
+        return terminal.as_text(self)
+
+    @property
+    def rows(self) -> pl.DataFrame:
+        """Every row of every experiment, as the CSV file has them."""
+        return data.as_frame(self)
+
+    @property
+    def plan(self) -> Plan:
+        """The winner, for `barm.link(..., plan=...)`."""
+        winner = self._only().winner
+        if not winner or not winner.plan:
+            raise BarmError("no whole plan ran, so none won; see the failed rows, or add `--only plans`")
+        return winner.plan
+
+    @property
+    def matrix(self) -> pl.DataFrame:
+        """M for the starting plan's measures, with each pair's label and fold."""
+        if (matrix := self._only().matrix) is None:
+            raise BarmError("the record matchers were given no matrix; see the failed rows, or add `--only matchers`")
+        return matrix
+
+    @property
+    def versions(self) -> dict[str, str]:
+        """Of Python, BARM and every package whose plugins took part."""
+        rows = [row for found in self.findings for section in found.sections.values() for row in section.rows]
+        ours = {name: metadata.version(name) for name in ("barm-core", "barm-harness")}
+        plugins = {plugin for row in rows for plugin in row.plugins} | {
+            ("hooks", name) for name in barm.installed("hooks")
+        }
+        return {"python": platform.python_version(), **ours, **data.versions(plugins)}
+
+    def write(self, location: Location) -> None:
+        """A page (.html), JSON (.json), or the rows as a table (.csv, .parquet)."""
+        self._check(location)
+        ending = Path(location).suffix.lower()
+        if ending in (".html", ".htm"):
+            from .output import page  # matplotlib is slow to import
+
+            _write_text(page.as_html(self), location)
+        elif ending == ".json":
+            _write_text(data.as_json(self), location)
+        else:
+            table_writer(location).write(self.rows, os.fspath(location))
+
+    def save_plan(self, location: Location) -> None:
+        self._check(location)
+        _write_text(self.plan.to_toml(), location)
+
+    def save_matrix(self, location: Location) -> None:
+        self._check(location)
+        table_writer(location).write(self.matrix, os.fspath(location))
+
+    def _check(self, location: Location) -> None:
+        barm.check_outputs([location], [path for found in self.findings for path in found.paths])
+
+    def _only(self) -> Findings:
+        if len(self.findings) > 1:
+            raise BarmError("each data set has a plan and a matrix of its own; compare on one set to save them")
+        return self.findings[0]
+
+
+def table_writer(location: Location) -> barm.Source:
+    source: barm.Source = barm.load("source", Path(location).suffix.lstrip(".").lower() or "csv")
+    return source
+
+
+def _write_text(text: str, location: Location) -> None:
+    with barm.whole_file(location) as draft:
+        draft.write_bytes(text.encode())

@@ -1,0 +1,233 @@
+"""What is known to match, by input row. Identical rows share a row of the table, and may still be different things."""
+
+from functools import cached_property
+from typing import Any, Literal, Self
+
+import numpy as np
+import polars as pl
+from attrs import astuple, frozen
+from numpy.typing import NDArray
+from scipy.sparse import coo_array, csgraph
+
+import barm_core as barm
+from barm_core import BarmError, Floats, Mask, Rows
+
+from .tallies import LOTS, Bootstrap
+
+Keys = NDArray[np.int64]
+
+
+@frozen(eq=False)
+class Pairs:
+    """Pairs of input rows whose truth is known. `place` says which of a matrix's pairs each came from."""
+
+    left: Rows
+    right: Rows
+    matches: Mask
+    place: Rows
+
+    def __len__(self) -> int:
+        return len(self.left)
+
+    def __getitem__(self, chosen: Any) -> Self:
+        return type(self)(self.left[chosen], self.right[chosen], self.matches[chosen], self.place[chosen])
+
+    @classmethod
+    def joined(cls, parts: list[Self]) -> Self:
+        return cls(*map(np.concatenate, zip(*(astuple(part, recurse=False) for part in parts), strict=True)))
+
+
+@frozen(eq=False, slots=False)
+class Truth:
+    """`entities` has the true entity of each input row, or -1 for one that a file of clusters leaves out.
+
+    `listed` holds the pairs that the file names, where only those count: the matches of a link, or a sample.
+    """
+
+    table: barm.Table
+    kind: Literal["matches", "clusters", "sample"]
+    entities: Rows
+    listed: Pairs | None
+    seed: int
+
+    @classmethod
+    def read(cls, data: Any, job: barm.Job, seed: int) -> Self:
+        given = barm.Input.read(data, "the truth")
+        given = barm.Input(given.name, given.frame.rename(lambda name: name.strip().lower()))
+        headers = set(given.frame.columns)
+        if {"left_id", "right_id"} <= headers:
+            truth = cls._of_pairs(given, job, seed)
+        elif {"id", "cluster"} <= headers:
+            truth = cls._of_clusters(given, job, seed)
+        else:
+            raise BarmError(
+                f"{given.name} has the columns {', '.join(given.frame.columns[:6])}; give it left_id and right_id "
+                "(every match), those and label (a sample), or id and cluster"
+            )
+        if not truth.matches.any():
+            raise BarmError(f"{given.name} holds no match, so there is nothing to find; add some")
+        return truth
+
+    @classmethod
+    def _of_pairs(cls, given: barm.Input, job: barm.Job, seed: int) -> Self:
+        sample, size = "label" in given.frame.columns, job.table.members.height
+        frame = given.frame if sample else given.frame.with_columns(label=1)
+        labels = _labels(frame, given.name).filter(pl.col("verdict") != "uncertain")
+        one, other = (
+            _members(job, labels[f"{name}_id"], side, given.name) for side, name in enumerate(["left", "right"])
+        )
+        labels = labels.with_columns(low=np.minimum(one, other), high=np.maximum(one, other))
+        if len(torn := labels.filter(pl.col("verdict").n_unique().over("low", "high") > 1)):
+            raise BarmError(
+                f"{torn['left_id'][0]!r} and {torn['right_id'][0]!r} are labelled both ways; keep one label"
+            )
+        labels = labels.filter(pl.col("low") < pl.col("high")).unique(["low", "high"]).sort("low", "high")
+        matches = (labels["verdict"] == "match").to_numpy()
+        listed = Pairs(
+            labels["low"].to_numpy(), labels["high"].to_numpy(), matches, np.arange(len(labels), dtype=np.int32)
+        )
+        if sample and matches.any() and matches.all():
+            raise BarmError(f"{given.name} labels no pair 0; add non-matches, or drop `label` if it lists every match")
+        graph = coo_array((matches[matches], (listed.left[matches], listed.right[matches])), shape=(size, size))
+        entities = csgraph.connected_components(graph, directed=False)[1]
+        kept = listed if sample or job.table.linking else None  # within one table, a match's match is a match
+        return cls(job.table, "sample" if sample else "matches", entities, kept, seed)
+
+    @classmethod
+    def _of_clusters(cls, given: barm.Input, job: barm.Job, seed: int) -> Self:
+        named = pl.DataFrame([given.text("id"), given.text("cluster")]).drop_nulls().unique(maintain_order=True)
+        if len(torn := named.filter(pl.col("id").is_duplicated())):
+            raise BarmError(f"{given.name} puts {torn['id'][0]!r} in two clusters; keep one")
+        entities = np.full(job.table.members.height, -1, np.int32)
+        entities[_members(job, named["id"], None, given.name)] = named["cluster"].rank("dense").to_numpy() - 1
+        return cls(job.table, "clusters", entities, None, seed)
+
+    @cached_property
+    def rows(self) -> Rows:
+        """Each input row's row of the table."""
+        return self.table.members["row"].to_numpy()
+
+    @cached_property
+    def lots(self) -> Rows:
+        """Each input row's lot. Whole entities are dealt out in turn, by size and then by chance."""
+        rows = self.table.members.with_columns(entity=self.entities).sort("row", "id")  # whatever the input's order
+        sizes = rows.group_by("entity", maintain_order=True).len()
+        order = np.lexsort([np.random.default_rng(self.seed).permutation(len(sizes)), sizes["len"].to_numpy()])
+        lots = np.zeros(self.entities.max() + 2, np.int32)
+        lots[sizes["entity"].to_numpy()[order]] = np.arange(len(order)) % LOTS
+        return lots[self.entities]
+
+    @cached_property
+    def bootstrap(self) -> Bootstrap:
+        return Bootstrap(int(self.lots.max()) + 1, self.seed)
+
+    @cached_property
+    def matches(self) -> Floats:
+        """How many true pairs each lot holds."""
+        return self.tally(self.listed, self.listed.matches) if self.listed else self._pairs_within(self.entities)
+
+    @property
+    def possible(self) -> int:
+        """How many pairs of input rows there are."""
+        rows, left = len(self.rows), int((self.table.members["source"] == 0).sum())
+        return left * (rows - left) if self.table.linking else rows * (rows - 1) // 2
+
+    def tally(self, pairs: Pairs, amounts: Floats | Mask) -> Floats:
+        """The amounts summed per lot. A pair of two entities gives half to each."""
+        left, right = (np.bincount(self.lots[end], amounts, self.bootstrap.lots) for end in (pairs.left, pairs.right))
+        return np.add(left, right) / 2
+
+    def among(self, positions: barm.PositioningMatrix) -> Pairs:
+        """The pairs of input rows that these stand for, where their truth is known."""
+        found = positions.by_id(place=np.arange(len(positions))).sort("place", "left_id", "right_id")
+        ends = found["left_member"].to_numpy(), found["right_member"].to_numpy()
+        left, right = np.minimum(*ends), np.maximum(*ends)
+        known, matches = (self.entities[left] >= 0) & (self.entities[right] >= 0), np.zeros(len(left), bool)
+        if self.listed:
+            keys, listed = _keys(left, right), _keys(self.listed.left, self.listed.right)
+            places = np.searchsorted(listed, keys).clip(max=len(listed) - 1)
+            matches = (listed[places] == keys) & self.listed.matches[places]
+            known = listed[places] == keys if self.kind == "sample" else known
+        else:
+            matches = self.entities[left] == self.entities[right]
+        return Pairs(left, right, matches, found["place"].to_numpy())[known]
+
+    def count(self, positions: barm.PositioningMatrix) -> int:
+        """How many pairs of input rows these stand for. A row against itself stands for those of its copies."""
+        left, right = (self.table.counts[end].astype(np.int64) for end in (positions.left, positions.right))
+        return int(np.where(positions.left == positions.right, left * (left - 1) // 2, left * right).sum())
+
+    def kept(self, positions: barm.PositioningMatrix) -> Floats:
+        """How many of each lot's true pairs are among these."""
+        entity = np.full(len(self.table), -1, np.int32)
+        entity[self.rows] = self.entities
+        mixed = np.bincount(self.rows, entity[self.rows] != self.entities, len(entity)) > 0
+        left, right = positions.left, positions.right
+        pairs = self.among(positions[(entity[left] == entity[right]) | mixed[left] | mixed[right]])
+        return self.tally(pairs, pairs.matches)
+
+    def agreement(self, found: Rows) -> tuple[Floats, Floats]:
+        """Given each input row's entity, the pairs per lot that are rightly joined, and all those that are joined."""
+        right = self._pairs_within(_keys(found, self.entities + 1))
+        if self.listed:
+            joined = found[self.listed.left] == found[self.listed.right]
+            right = self.tally(self.listed, joined & self.listed.matches)
+            if self.kind == "sample":
+                return right, self.tally(self.listed, joined)
+        return right, self._pairs_within(found)
+
+    def b_cubed(self, found: Rows) -> tuple[Floats, Floats, Floats]:
+        """Per lot: the sum of its records' precisions, the sum of their recalls, and how many they are."""
+        known = self.entities >= 0
+        true, found = self.entities[known], found[known]
+        shared = _sizes(_keys(found, true))
+        precision, recall, records = (
+            np.bincount(self.lots[known], amounts, self.bootstrap.lots).astype(np.float64)
+            for amounts in (shared / _sizes(found), shared / _sizes(true), np.ones(len(true)))
+        )
+        return precision, recall, records
+
+    def _pairs_within(self, groups: Rows | Keys) -> Floats:
+        known = self.entities >= 0
+        groups, source = groups[known], self.table.members["source"].to_numpy()[known]
+        groups = np.unique(groups, return_inverse=True)[1]
+        partners = _sizes(groups) - (_sizes(_keys(groups, source)) if self.table.linking else 1)
+        return np.bincount(self.lots[known], partners / 2, self.bootstrap.lots).astype(np.float64)
+
+
+def _keys(one: NDArray[Any], other: NDArray[Any]) -> Keys:
+    return one.astype(np.int64) << 32 | other.astype(np.int64)
+
+
+def _sizes(groups: NDArray[Any]) -> Keys:
+    """For each item, how many are in its group."""
+    _, places, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    return sizes[places]
+
+
+def _labels(frame: pl.DataFrame, name: str) -> pl.DataFrame:
+    try:
+        return barm.Labels.read(frame).pairs
+    except BarmError as error:
+        raise BarmError(str(error).replace("the labels", name)) from error
+
+
+def _members(job: barm.Job, ids: pl.Series, side: int | None, where: str) -> Rows:
+    """The input rows with these ids. Among several tables, `file:id` tells equal ids apart."""
+    names = [given.name for given in job.inputs]
+    known = job.table.members.with_row_index("member")
+    if job.table.linking and side is not None:
+        known, names = known.filter(source=side), names[side : side + 1]
+    elif len(names) > 1:
+        prefix = pl.col("source").replace_strict(dict(enumerate(names)))
+        known = pl.concat([known, known.with_columns(id=prefix + ":" + pl.col("id"))])
+    known = known.filter(pl.col("id").is_in(ids.implode()))
+    if len(shared := known.filter(pl.col("id").is_duplicated())["id"]):
+        raise BarmError(f"the id {shared[0]!r} is in more than one table; in {where}, write '{names[0]}:{shared[0]}'")
+    found = ids.to_frame("id").join(known, on="id", how="left", maintain_order="left")
+    if len(lost := found.filter(pl.col("member").is_null())["id"]):
+        raise BarmError(
+            f"{where} names the id {lost[0]!r}, which is not in {' or '.join(names)}; "
+            "check it, or name the id column with --id"
+        )
+    return found["member"].to_numpy().astype(np.int32)
