@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from typing import Any
 
 from attrs import frozen
+from threadpoolctl import threadpool_limits
 
 from ..errors import unknown
 from ..inputs import Input
@@ -43,7 +44,8 @@ class Check:
 
     def __call__(self) -> None:
         try:
-            self.rule(self.subject)
+            with threadpool_limits(1):  # as in training
+                self.rule(self.subject)
         except Exception as error:
             found = str(error) if isinstance(error, AssertionError) else f"{type(error).__name__}: {error}"
             rule, remedy = (" ".join(part.split()) for part in str(inspect.getdoc(self.rule)).split("\n\n"))

@@ -28,7 +28,7 @@ def _tangles() -> tuple[PositioningMatrix, Floats]:
     """Ten groups of six rows, with scores of every sort within each."""
     pairs = samples.all_pairs(_rows(60))
     pairs_within = pairs[pairs.left % 10 == pairs.right % 10]
-    return pairs_within, np.random.default_rng(0).random(len(pairs_within)).round(1)
+    return pairs_within, (np.random.default_rng(0).random(len(pairs_within)) ** (1 + pairs_within.left % 10 / 2)).round(1)
 
 
 def answer(clusterer: Any, sample: pl.DataFrame) -> np.ndarray:

@@ -32,9 +32,8 @@ def options(subject: Subject) -> None:
 
     Install its package. Make it an attrs class with an annotated field per option, and `init=False` on other fields.
     """
-    subject.new()
     plugin = registry.find(subject.kind, subject.step.plugin)
-    if isinstance(plugin, type):
+    if type(subject.new()) is plugin:  # not a function or a classifier
         typed = {field.alias for field in attrs.fields(plugin) if field.type} if attrs.has(plugin) else set()
         untyped = sorted(inspect.signature(plugin).parameters.keys() - typed)
         require(not untyped, f"no typed field for {', '.join(untyped)}")
