@@ -78,7 +78,7 @@ def _squeeze(folded: Bytes, data: Bytes, offsets: Offsets) -> None:
             offsets[text] = start = end
         elif byte == SPACE:
             gap = True
-        elif end - start < LONGEST:
+        elif end - start + gap < LONGEST:
             if gap and end > start:
                 data[end] = SPACE
                 end += 1

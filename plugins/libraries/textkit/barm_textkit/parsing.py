@@ -1,6 +1,9 @@
 """Dates and numbers as people write them. What one value leaves open is decided by its whole column."""
 
+import numpy as np
 import polars as pl
+
+from barm_core import Counts, Statistics
 
 _MONTHS = {
     1: "jan|ene|gen|jän",
@@ -19,11 +22,12 @@ _MONTHS = {
 _MONTH_NUMBERS = {name: number for number, names in _MONTHS.items() for name in names.split("|")}
 _MONTH = rf"(?<month>{'|'.join(_MONTH_NUMBERS)})\p{{L}}{{0,7}}"
 _DAY, _YEAR, _GAP = r"(?<day>\d\d?)(?:st|nd|rd|th|er)?", r"(?<year>\d{4}|\d\d)", r"(?: de |[-/., ]+)"
-_TIME = r"(?:t|,? +(?:at )?)\d\d?:\d\d.*$"
+_TIME = r"(?:t|,? +(?:at )?)\d\d?:\d\d.*?(?<year> \d{4})?$"  # the C library writes the year after the time
 _WEEKDAY = r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +"
 _UNORDERED = rf"(?<first>\d\d?){_GAP}(?<second>\d\d?){_GAP}{_YEAR}"
 _SPELLINGS = [
-    r"(?<year>\d{4})[-/. ](?<month>\d\d?)(?:[-/. ](?<day>\d\d?))?",
+    r"(?<year>\d{4})[-/. 年년] ?(?<month>\d\d?)(?:[-/. 月월] ?(?<day>\d\d?))?[月日월일]?",
+    _UNORDERED,
     r"(?<year>(?:1[5-9]|20)\d\d)(?<month>\d\d)(?<day>\d\d)",
     rf"{_DAY}(?: of)?{_GAP}?{_MONTH}{_GAP}?{_YEAR}",
     rf"{_MONTH}{_GAP}{_DAY}{_GAP}{_YEAR}",
@@ -34,26 +38,27 @@ _SPELLINGS = [
     r"'(?<year>\d\d)",
 ]
 _PARTS = ["year", "month", "day"]
+_NUMBER = r"^(?:[^\d.,-]{0,4}|\p{L}{2,3}\. ?)(-?[^\d.,\s]?[\d.,]*\d(?:[eE][-+]?\d+)?)\D{0,8}$"
+_THOUSANDS_GAP = r"\b[ '’\u00a0\u2009\u202f](\d{3})"
 
 
-def parse_dates(values: pl.Series) -> pl.DataFrame:
+def parse_dates(values: pl.Series, statistics: Statistics | None = None) -> pl.DataFrame:
     """`year`, `month` and `day` of each value, null where it has none. Impossible dates are kept as written.
 
     01/02/2003 is read in the order that most of the column's other values prove. If none does, it is read day first,
-    unless written with slashes. Two-digit years fall in 1950-2049.
+    unless written with slashes. Two-digit years fall in 1950-2049. With `statistics`, all partitions have a say.
     """
-    rest = pl.DataFrame({"value": values.drop_nulls().unique()}).with_columns(
-        text=pl.col("value").str.to_lowercase().str.replace(_TIME, "").str.replace(_WEEKDAY, "").str.strip_chars(" .,")
-    )
+    text = pl.col("value").str.to_lowercase().str.replace(_TIME, "${year}").str.replace(_WEEKDAY, "")
+    rest = values.rename("value").drop_nulls().value_counts(name="rows").with_columns(text=text.str.strip_chars(" .,"))
+    rest = rest.filter(~pl.col("text").str.contains(r"^0[0\W]*$"))  # 00/00/00 stands for no date
     found = []
-    for spelling in [_SPELLINGS[0], _UNORDERED, *_SPELLINGS[1:]]:
-        parts = rest.with_columns(pl.col("text").str.extract_groups(f"^{spelling}$".replace(r"\d", "[0-9]"))).unnest(
-            "text"
-        )
+    for spelling in _SPELLINGS:
+        groups = pl.col("text").str.extract_groups(f"^{spelling}$".replace(r"\d", "[0-9]"))
+        parts = rest.with_columns(groups).unnest("text")
         rest = rest.filter(parts["year"].is_null())
-        parts = parts.drop_nulls("year")
+        parts = parts.filter(~pl.col("year").str.contains("^00.."))  # and so do 0000-00-00 and 0001-01-01
         if spelling is _UNORDERED:
-            parts = _in_column_order(parts)
+            parts = _in_column_order(parts, values.name, statistics)
         elif _MONTH in spelling:
             parts = parts.with_columns(pl.col("month").replace_strict(_MONTH_NUMBERS, return_dtype=pl.Int32))
         found.append(parts.select("value", *(pl.col(part).cast(pl.Int32) for part in _PARTS if part in parts.columns)))
@@ -68,25 +73,40 @@ def parse_dates(values: pl.Series) -> pl.DataFrame:
     return values.to_frame("value").join(dates, on="value", how="left", maintain_order="left").select(_PARTS)
 
 
-def _in_column_order(parts: pl.DataFrame) -> pl.DataFrame:
+def _in_column_order(parts: pl.DataFrame, column: str, statistics: Statistics | None) -> pl.DataFrame:
     first, second = pl.col("first").cast(pl.Int32), pl.col("second").cast(pl.Int32)
-    lead = (first > 12).sum().cast(pl.Int64) - (second > 12).sum()
-    usual = pl.when(lead == 0).then(~pl.col("value").str.contains("/")).otherwise(lead > 0)
+    proofs = (int(parts.filter(day > 12)["rows"].sum()) for day in (first, second))
+    lead = _lead(f"date order of {column}", statistics, *proofs)
+    usual = pl.lit(lead > 0) if lead else ~pl.col("value").str.contains("/")
     day_first = pl.when((first > 12) != (second > 12)).then(first > 12).otherwise(usual)
     return parts.with_columns(
         month=pl.when(day_first).then(second).otherwise(first), day=pl.when(day_first).then(first).otherwise(second)
     )
 
 
-def parse_numbers(values: pl.Series) -> pl.Series:
+def parse_numbers(values: pl.Series, statistics: Statistics | None = None) -> pl.Series:
     """The number in each value, without its currency or unit; null where there is not exactly one.
 
-    The comma is the decimal sign if more of the column's values prove that than prove the point.
+    In 1,234 the comma is the decimal sign if more of the column's values prove that than prove the point.
+    With `statistics`, all partitions have a say.
     """
-    text = values.str.replace_all(r"(\d)[ '\u00a0\u202f](\d{3})", "${1}${2}").str.replace("\u2212", "-")
-    number = text.str.extract(r"^(?:[^\d.,-]{0,4}|\p{L}{2,3}\. ?)(-?[^\d.,\s]?[\d.,]*\d(?:[eE][-+]?\d+)?)\D{0,8}$")
-    number = number.str.replace(r"^(-?)[^\d.,-]", "${1}")
-    comma = number.str.contains(r",(?:\d\d?|\d{4,})$|\.\d{3}[.,]|^-?0,").sum()
-    point = number.str.contains(r"\.(?:\d\d?|\d{4,})$|,\d{3}[.,]|^-?0\.").sum()
-    plain = number.str.replace_many({".": "", ",": "."} if comma > point else {",": ""})
-    return plain.cast(pl.Float64, strict=False)
+    text = values.str.replace_all(_THOUSANDS_GAP, "${1}").str.replace("\u2212", "-")
+    number = text.str.extract(_NUMBER).str.replace(r"^(-?)[^\d.,-]", "${1}")
+    comma, point = number.str.contains(_proof(",", "[.]")), number.str.contains(_proof("[.]", ","))
+    usual = _lead(f"decimal sign of {values.name}", statistics, int(comma.sum()), int(point.sum())) > 0
+    by_comma = (comma | ~point if usual else comma & ~point).fill_null(False)
+    plain = number.str.replace_many({".": "", ",": "."}).zip_with(by_comma, number.str.replace_all(",", ""))
+    numbers = plain.cast(pl.Float64, strict=False)
+    return numbers.set(numbers.is_infinite(), None)
+
+
+def _proof(decimal: str, thousands: str) -> str:
+    """Matches the numbers that make sense only with these signs."""
+    return rf"{decimal}(?:\d\d?|\d{{4,}})(?:[eE]|$)|{thousands}\d{{3}}[.,]|^-?(?:0?|\d{{4,}}){decimal}"
+
+
+def _lead(question: str, statistics: Statistics | None, *proofs: int) -> int:
+    """How many more rows prove the first of two readings than the second."""
+    seen = Counts(np.arange(2, dtype=np.uint64), np.array(proofs, np.int64), sum(proofs))
+    first, second = (statistics.counts(question, seen) if statistics else seen).counts
+    return int(first - second)

@@ -17,15 +17,25 @@ def slip_scratch() -> Scratch:
 
 @kernel
 def slip_distance(data: Bytes, start: int, end: int, other: int, other_end: int, places: Scratch) -> int:
-    """Edits and swaps of neighbours between two spans, ignoring spaces (Hyyrö's bit-parallel algorithm).
+    """Edits and swaps of neighbours between two spans, ignoring spaces.
 
-    Past their common start, only the first 62 letters of each are aligned.
+    Between their common start and end, the spans are aligned 62 characters at a time, which can only overcount.
     """
     while start < end and other < other_end and data[start] == data[other]:
-        start += 1
-        other += 1
-    beyond = abs(max(end - start, _LONGEST) - max(other_end - other, _LONGEST))
-    end, other_end = min(end, start + _LONGEST), min(other_end, other + _LONGEST)
+        start, other = start + 1, other + 1
+    while start < end and other < other_end and data[end - 1] == data[other_end - 1]:
+        end, other_end = end - 1, other_end - 1
+    distance = 0
+    while start < end or other < other_end:
+        stop, other_stop = min(end, start + _LONGEST), min(other_end, other + _LONGEST)
+        distance += _align(data, start, stop, other, other_stop, places)
+        start, other = stop, other_stop
+    return distance
+
+
+@kernel
+def _align(data: Bytes, start: int, end: int, other: int, other_end: int, places: Scratch) -> int:
+    """Hyyrö's bit-parallel algorithm. `places` has a bit for each place that a letter takes in the first span."""
     length = 0
     for at in range(start, end):
         if data[at] != SPACE:
@@ -44,7 +54,7 @@ def slip_distance(data: Bytes, start: int, end: int, other: int, other_end: int,
         up, down, before = minus << 1 | ~(same | plus), plus & same, equal
     for at in range(start, end):
         places[data[at]] = 0
-    return distance + beyond
+    return distance
 
 
 @kernel

@@ -66,6 +66,8 @@ def qgrams(
     if not 1 <= q <= 4:
         raise BarmError(f"q-grams are 1 to 4 characters long; choose q from those, not {q}")
     padding = q - 1 if pad is None else pad
+    if not 0 <= padding < q:
+        raise BarmError(f"{q}-grams take a pad of 0 to {q - 1} characters; choose pad from those, not {pad}")
 
     def build() -> Bags:
         column = values(table, attributes)

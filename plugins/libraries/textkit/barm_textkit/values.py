@@ -43,11 +43,8 @@ def values(table: Table, attributes: tuple[str, ...]) -> Values:
 def intern(data: Bytes, starts: Offsets, ends: Offsets) -> tuple[Rows, Texts, Keys]:
     """Number the distinct spans of `data` as they appear. Their keys are the same in any table; empty spans get -1."""
     starts, ends = np.ascontiguousarray(starts), np.ascontiguousarray(ends)
-    hashes, codes, keys = (
-        np.empty(len(starts), np.uint64),
-        np.empty(len(starts), np.int32),
-        np.empty(len(starts), np.uint64),
-    )
+    hashes, keys = np.empty((2, len(starts)), np.uint64)
+    codes = np.empty(len(starts), np.int32)
     slots = np.full(1 << (len(starts) * 3 // 2 + 1).bit_length(), -1, np.int32)
     kept, offsets = np.empty(len(data), np.uint8), np.zeros(len(starts) + 1, np.int64)
     count = _intern(data, starts, ends, hashes, slots, codes, keys, kept, offsets)
