@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 import barm_textkit as textkit
 from barm_core import Compare, Rows, Scores, Statistics, Table
 
-_NOT_NAMES = r"(?i)\b(?:and|et al|with|eds?|editors?|(?:joint )?authors?|illustrator|translator|jr|dr|phd|\p{L}{1,2})\b"
+_INITIALS = r"[\p{Lu}\p{Ll}]{1,2}"  # in a script without capitals, two letters may be a whole name
+_NOT_NAMES = rf"(?i)\b(?:and|et al|with|eds?|editors?|(?:joint )?authors?|illustrator|translator|phd|{_INITIALS})\b"
 _MOST_WORDS = 24
 
 
@@ -18,9 +19,8 @@ class SharedAuthors:
     def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
         lists = table.text(*attributes)
         names = lists.str.replace_all(_NOT_NAMES, " ")
-        bags = textkit.words_of(
-            textkit.Values.of("", names.zip_with(names.str.contains(r"\p{L}").fill_null(True), lists))
-        )
+        names = names.zip_with(names.str.contains(r"\p{L}").fill_null(True), lists)  # initials serve if they are all
+        bags = textkit.words_of(textkit.Values.of("", names))
         words = bags.vocabulary
 
         def compare(left: Rows, right: Rows) -> Scores:

@@ -16,7 +16,7 @@ class NearDate:
     """
 
     def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
-        year, month, day = textkit.parse_dates(table.text(*attributes)).fill_null(0).to_numpy().T
+        year, month, day = textkit.parse_dates(table.text(*attributes), statistics).fill_null(0).to_numpy().T
         stamps = (year * 10_000 + month * 100 + day).astype(np.int32)
         days, places, counts = np.unique(stamps, return_inverse=True, return_counts=True)
         codes = places.astype(np.int32)

@@ -3,6 +3,7 @@
 Each measure takes a full name, or a given name and a surname, or either alone.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,8 @@ Bytes = NDArray[np.uint8]
 Longs = NDArray[np.int64]
 SPACE = textkit.SPACE
 INITIAL, SHORTENED, NICKNAME, FELLOW_NICKNAME, ADDED_WORD, SWAPPED = 0.62, 0.75, 0.8, 0.62, 0.9, 0.9
+_PARTS = "given_name", "surname"
+_LONGEST = 80  # characters of a name that are compared word by word
 
 
 @frozen(eq=False)
@@ -34,21 +37,24 @@ class _Names:
 
 def _names(table: Table, attributes: tuple[str, ...]) -> _Names:
     def build() -> _Names:
-        by_kind = {table.attribute(name).kind: table.text(name).str.to_lowercase() for name in attributes}
-        nothing = pl.repeat(None, len(table), dtype=pl.String, eager=True)
-        if by_kind.keys() <= {"given_name", "surname"}:
-            given, first_suffix = bare(by_kind.get("given_name", nothing))
-            surname, suffix = bare(by_kind.get("surname", nothing))
+        parts = [[name for name in attributes if table.attribute(name).kind == kind] for kind in _PARTS]
+        if sum(map(len, parts)) == len(attributes):
+            (given, first_suffix), (surname, suffix) = (bare(_lower_case(table, names)) for names in parts)
             suffix = np.maximum(suffix, first_suffix)
         else:
-            full, suffix = bare(table.text(*attributes).str.to_lowercase())
+            full, suffix = bare(_lower_case(table, attributes).str.replace_all(r"[^\S ]", " "))
             full = full.str.replace(r"^([^,]+), *([^,]+),?$", "${2} ${1}").str.replace(TITLE, "")
-            parts = full.str.extract_groups(r"^(?:([^ .]+)[ .]+)?(.+)$").struct.unnest()
-            given, surname = parts.get_columns()
+            given, surname = full.str.extract_groups(r"^(?:([^ .]+)[ .]+)?(.+)$").struct.unnest().get_columns()
         spellings = textkit.Values.of(f"name parts of {' + '.join(attributes)}", given.rename("").extend(surname))
         return _Names(spellings, spellings.codes[: len(table)], spellings.codes[len(table) :], suffix)
 
     return table.view(("csvml", "name parts", attributes), build)
+
+
+def _lower_case(table: Table, attributes: Sequence[str]) -> pl.Series:
+    if not attributes:
+        return pl.repeat(None, len(table), dtype=pl.String, eager=True)
+    return table.text(*attributes).str.to_lowercase()
 
 
 def _part_measure(
@@ -150,18 +156,14 @@ def _compare_parts(data: Bytes, offsets: Longs, scratch: Longs, left: Rows, righ
         if left[pair] < 0 or right[pair] < 0:
             scores[pair] = np.nan
             continue
-        start, end, other, other_end = (
-            offsets[left[pair]],
-            offsets[left[pair] + 1],
-            offsets[right[pair]],
-            offsets[right[pair] + 1],
-        )
+        start, end = offsets[left[pair]], offsets[left[pair] + 1]
+        other, other_end = offsets[right[pair]], offsets[right[pair] + 1]
         if start == other:
             scores[pair] = 1 if end - start > 1 else INITIAL
             continue
         score = _compare_words(data, start, end, other, other_end, scratch)
         if _word_end(data, start, end) < end or _word_end(data, other, other_end) < other_end:
-            end, other_end = min(end, start + 80), min(other_end, other + 80)
+            end, other_end = min(end, start + _LONGEST), min(other_end, other + _LONGEST)
             score = max(score, _cover(data, start, end, other, other_end, scratch))
             score = max(score, _cover(data, other, other_end, start, end, scratch))
         scores[pair] = score

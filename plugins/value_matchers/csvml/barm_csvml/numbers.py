@@ -12,7 +12,7 @@ class Ratio:
     """The smaller number over the larger, and 0 if their signs differ."""
 
     def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
-        numbers = textkit.parse_numbers(table.text(*attributes)).to_numpy()
+        numbers = textkit.parse_numbers(table.text(*attributes), statistics).to_numpy()
 
         def compare(left: Rows, right: Rows) -> Scores:
             one, other = numbers[left], numbers[right]

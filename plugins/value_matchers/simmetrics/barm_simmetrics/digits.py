@@ -1,5 +1,7 @@
 """The numbers and codes inside text, which often decide between records that otherwise read alike."""
 
+import functools
+
 import numpy as np
 import polars as pl
 from attrs import frozen
@@ -85,23 +87,13 @@ class SharedCodes:
         kept = is_code[bags.tokens]
         codes, offsets = bags.tokens[kept], np.append(0, np.cumsum(kept))[bags.offsets]
         texts, words = column.texts, bags.vocabulary
+        seek = functools.partial(_seek, codes, offsets, worth, words.data, words.offsets, texts.data, texts.offsets)
 
         def compare(left: Rows, right: Rows) -> Scores:
             one, other = column.codes[left], column.codes[right]
             found = np.full((2, len(left)), np.nan, np.float32)
-            for side, (seeker, host) in enumerate([(one, other), (other, one)]):
-                _seek(
-                    codes,
-                    offsets,
-                    worth,
-                    words.data,
-                    words.offsets,
-                    texts.data,
-                    texts.offsets,
-                    seeker,
-                    host,
-                    found[side],
-                )
+            seek(one, other, found[0])
+            seek(other, one, found[1])
             best: Scores = np.fmax(*found)
             best[np.isnan(found).any(axis=0) & (best == 0)] = np.nan
             return best

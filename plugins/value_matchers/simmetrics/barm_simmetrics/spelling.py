@@ -57,6 +57,5 @@ def _spell(
         if one < 0 or other < 0 or one == other:
             scores[pair] = 1 if min(one, other) >= 0 else np.nan
         else:
-            scores[pair] = textkit.slip_score(
-                data, offsets[one], offsets[one + 1], offsets[other], offsets[other + 1], slips, scratch
-            )
+            start, end = offsets[one], offsets[one + 1]
+            scores[pair] = textkit.slip_score(data, start, end, offsets[other], offsets[other + 1], slips, scratch)
