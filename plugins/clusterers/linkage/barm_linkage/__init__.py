@@ -1,40 +1,47 @@
 """Scored pairs to entities."""
 
-from typing import ClassVar
-
 import numpy as np
 from attrs import frozen
 
-from barm_core import Constraints, Floats, PositioningMatrix, Rows
+from barm_core import BarmError, Constraints, Floats, PositioningMatrix, Rows
 
-from .merging import CERTAIN, merge
+from .assignment import assign
+from .merging import agglomerate
 
 
 @frozen
 class AverageLink:
     """Joins two entities while the mean score of the compared pairs between them reaches the threshold.
 
-    Where each source is free of duplicates, this is assignment: the best pairs are taken first, each record once.
+    Where each source is free of duplicates, the best pairs are taken first, each record once.
     """
 
-    _by_best_pair: ClassVar[bool] = False
-
     def cluster(self, pairs: PositioningMatrix, scores: Floats, constraints: Constraints) -> Rows:
-        table, verdicts = pairs.table, constraints.verdicts(pairs)
-        scores = np.where(verdicts == 1, CERTAIN, np.where(verdicts == 0, -np.inf, scores))
-        # Only sources that limit their duplicates need a tally in each entity.
-        odds = np.array(constraints.duplicate_odds, np.float64)
-        limited = np.flatnonzero(odds < 1)
-        tallies = table.source[:, None] == limited
-        entities = np.arange(len(table), dtype=np.int32)
-        merge(
-            pairs.left, pairs.right, scores, constraints.threshold, self._by_best_pair, tallies, odds[limited], entities
-        )
-        return entities
+        return _named_by_first_row(agglomerate(pairs, scores, constraints, by_best_pair=False))
 
 
 @frozen
-class Components(AverageLink):
+class Components:
     """Joins whatever a chain of pairs at the threshold connects. One wrong pair fuses two entities."""
 
-    _by_best_pair: ClassVar[bool] = True
+    def cluster(self, pairs: PositioningMatrix, scores: Floats, constraints: Constraints) -> Rows:
+        return _named_by_first_row(agglomerate(pairs, scores, constraints, by_best_pair=True))
+
+
+@frozen
+class Assignment:
+    """Links each record at most once, so that the matches' log odds above the threshold have the highest sum."""
+
+    def cluster(self, pairs: PositioningMatrix, scores: Floats, constraints: Constraints) -> Rows:
+        if not pairs.table.linking:
+            raise BarmError(
+                "the clusterer 'assignment' pairs the records of two tables one to one, so it cannot deduplicate; "
+                "use `barm link`, or choose 'average_link'"
+            )
+        return _named_by_first_row(assign(pairs, scores, constraints))
+
+
+def _named_by_first_row(entities: Rows) -> Rows:
+    firsts = np.full(len(entities), len(entities), np.int32)
+    np.minimum.at(firsts, entities, np.arange(len(entities), dtype=np.int32))
+    return firsts[entities]

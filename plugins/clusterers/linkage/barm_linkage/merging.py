@@ -1,107 +1,107 @@
-"""Agglomeration on a sparse graph, by chains of nearest neighbours.
+"""Agglomeration on a sparse graph: the best link first, the smaller entity into the larger.
 
-Pair `p` is two half-edges, `2p` from its left row and `2p + 1` from its right. Each entity keeps a linked list of
-its half-edges, and folds those that lead to one neighbour whenever it is scanned.
+A link changes hands only when its entity at least doubles, so a hub costs no more than any other shape.
 """
 
-import numba
+import heapq
+
 import numpy as np
-from numpy.typing import NDArray
 
-from barm_core import Floats, Mask, Rows
+from barm_core import Constraints, Floats, Mask, PositioningMatrix, Rows
+from barm_textkit import kernel
 
-Longs = NDArray[np.int64]
-CERTAIN = 2.0**60  # the score of a labelled match, which no number of other pairs dilutes
-_GRAIN = 2.0**36  # scores are summed as whole numbers, so that the order of the sum cannot matter
+from .links import APART, Links, enlist, file, unfile
 
-
-@numba.njit(cache=True, nogil=True, error_model="numpy")
-def _root(entities: Rows, row: int) -> int:
-    while entities[row] != row:
-        entities[row] = entities[entities[row]]
-        row = entities[row]
-    return row
+_CERTAIN = 2.0**60  # the score of a labelled match, which no number of other pairs dilutes
+_GRAIN = 2.0**-36  # scores are rounded up to multiples of this, which add up exactly
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy")
-def merge(
-    left: Rows,
-    right: Rows,
-    scores: Floats,
-    threshold: float,
-    by_best: bool,
-    tallies: Mask,
-    odds: Floats,
-    entities: Rows,
+def agglomerate(pairs: PositioningMatrix, scores: Floats, constraints: Constraints, by_best_pair: bool) -> Rows:
+    """Each row's entity, named by any one of its rows."""
+    table, verdicts = pairs.table, constraints.verdicts(pairs)
+    scores = np.select([verdicts == 1, verdicts == 0], [_CERTAIN, APART], scores)
+    # A row without a pair at the threshold stays alone, so its pairs can be left out.
+    strong, hopeful = pairs[scores >= constraints.threshold], np.zeros(len(table), bool)
+    hopeful[strong.left] = hopeful[strong.right] = True
+    kept = hopeful[pairs.left] & hopeful[pairs.right] & (pairs.left != pairs.right)
+    links = Links.of(pairs[kept], np.ceil(scores[kept] / _GRAIN) * _GRAIN)
+
+    odds = np.array(constraints.duplicate_odds, np.float64)
+    limited = np.flatnonzero(odds < 1)
+    holds = table.source[:, None] == limited
+    parents, sizes = np.arange(len(table), dtype=np.int32), np.ones(len(table), np.int32)
+    _merge(links, max(constraints.threshold, _GRAIN), by_best_pair, odds[limited], holds, sizes, parents)
+    while not np.array_equal(grandparents := parents[parents], parents):
+        parents = grandparents
+    return parents
+
+
+@kernel
+def _merge(
+    links: Links, threshold: float, by_best_pair: bool, odds: Floats, holds: Mask, sizes: Rows, parents: Rows
 ) -> None:
-    rows, edges = len(entities), 2 * len(left)
-    first, last, sizes = np.empty(rows, np.int32), np.empty(rows, np.int32), np.empty(rows, np.int32)
-    folded, chain = np.empty(rows, np.int32), np.empty(rows + 1, np.int32)
-    following, target, count = np.empty(edges, np.int32), np.empty(edges, np.int32), np.empty(edges, np.int32)
-    total = np.empty(edges, np.float64)
-    for row in range(rows):
-        first[row], folded[row], sizes[row] = -1, -1, 1
-    for edge in range(edges):
-        pair = edge >> 1
-        row, target[edge] = (right[pair], left[pair]) if edge & 1 else (left[pair], right[pair])
-        following[edge], first[row] = first[row], edge
-        total[edge], count[edge] = np.ceil(scores[pair] * _GRAIN), 1
+    """`holds[entity, source]` says whether an entity has a record of each source whose duplicates have `odds`.
 
-    for start in range(rows):
-        chain[0], depth = start, int(first[start] >= 0)
-        while depth:
-            entity = _root(entities, chain[depth - 1])
-            previous, edge = -1, first[entity]
-            while edge >= 0:
-                target[edge] = other = _root(entities, target[edge])
-                if other != entity and folded[other] < 0:
-                    folded[other] = previous = edge
-                else:
-                    if other != entity:
-                        kept = folded[other]
-                        apart = min(total[kept], total[edge]) < 0
-                        total[kept] = (
-                            max(total[kept], total[edge]) if by_best and not apart else total[kept] + total[edge]
-                        )
-                        count[kept] += count[edge]
-                    if previous < 0:
-                        first[entity] = following[edge]
-                    else:
-                        following[previous] = following[edge]
-                edge = following[edge]
-            last[entity] = previous
+    A link's score can rise only when another is folded into it. It is queued then, at the most that it can be, and
+    checked when its turn comes.
+    """
+    queue = [(0.0, 0)]
+    queue.pop()  # Numba cannot tell the type of an empty list
+    for number in range(len(links.all)):
+        enlist(links, number, 0)
+        enlist(links, number, 1)
+        _offer(queue, links, file(links, number, by_best_pair), threshold)
+    while queue:
+        negated, number = heapq.heappop(queue)
+        link = links.all[number]
+        if not link["pairs"] or link["queued"] != -negated:
+            continue
+        one, other = link["ends"][0], link["ends"][1]
+        # A few pairs between two large entities are thin evidence: the pairs that are absent count as 0.
+        expected = 1 if by_best_pair else min(sizes[one], sizes[other])
+        link["queued"] = score = _discounted(link["total"] / max(link["pairs"], expected), odds, holds, one, other)
+        if score < -negated:
+            if score >= threshold:
+                heapq.heappush(queue, (-score, number))
+            continue
 
-            nearest, best, edge = -1, 0.0, first[entity]
-            while edge >= 0:
-                other = target[edge]
-                folded[other] = -1
-                # A few pairs between two large entities are thin evidence: the pairs that are absent count as 0.
-                mean = total[edge] / _GRAIN / (1 if by_best else max(count[edge], min(sizes[entity], sizes[other])))
-                clashes, factor = 0, 1.0
-                for source in range(len(odds)):
-                    if tallies[entity, source] and tallies[other, source]:
-                        clashes, factor = clashes + 1, odds[source]
-                if clashes and 0 < mean <= 1:
-                    # Two entities that each have their own partner are look-alikes, not duplicates.
-                    mean = factor * mean / (factor * mean + 1 - mean) if clashes == 1 and factor else 0.0
-                if mean >= threshold and (mean > best or (mean == best and other < nearest)):
-                    nearest, best = other, mean
-                edge = following[edge]
+        small, large = (one, other) if sizes[one] < sizes[other] else (other, one)
+        parents[small], sizes[large] = large, sizes[large] + sizes[small]
+        for source in range(len(odds)):
+            holds[large, source] |= holds[small, source]
+        unfile(links, number)
+        link["pairs"] = 0
+        place = links.first[small]
+        while place >= 0:
+            number, end = place >> 1, place & 1
+            link = links.all[number]
+            place = link["following"][end]
+            if link["pairs"]:
+                unfile(links, number)
+                link["ends"][end] = large
+                enlist(links, number, end)
+                standing = file(links, number, by_best_pair)
+                if standing != number:
+                    _offer(queue, links, standing, threshold)
 
-            if nearest < 0:
-                depth -= 1
-            elif depth > 1 and nearest == chain[depth - 2]:
-                low, high = min(entity, nearest), max(entity, nearest)
-                entities[high], sizes[low], following[last[low]] = low, sizes[low] + sizes[high], first[high]
-                last[low] = last[high]
-                for source in range(len(odds)):
-                    tallies[low, source] |= tallies[high, source]
-                chain[depth - 2] = low
-                depth -= 1
-            elif depth > rows:
-                chain[0], depth = start, 1
-            else:
-                chain[depth] = nearest
-                depth += 1
-    for row in range(rows):
-        entities[row] = _root(entities, row)
+
+@kernel
+def _offer(queue: list[tuple[float, int]], links: Links, number: int, threshold: float) -> None:
+    link = links.all[number]
+    mean = link["total"] / link["pairs"]
+    if mean >= threshold and mean > link["queued"]:
+        link["queued"] = mean
+        heapq.heappush(queue, (-mean, number))
+
+
+@kernel
+def _discounted(score: float, odds: Floats, holds: Mask, one: int, other: int) -> float:
+    """The score, less what it costs to put two records of one source into one entity."""
+    clashes, factor = 0, 1.0
+    for source in range(len(odds)):
+        if holds[one, source] and holds[other, source]:
+            clashes, factor = clashes + 1, odds[source]
+    if not clashes or not 0 < score <= 1:
+        return score
+    # Two entities that each have their own partner are look-alikes, not duplicates.
+    return factor * score / (factor * score + 1 - score) if clashes == 1 and factor else 0.0
