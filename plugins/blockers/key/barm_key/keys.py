@@ -1,5 +1,7 @@
 """Each row's keys, as numbers."""
 
+import itertools
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -20,18 +22,16 @@ def key_matrix(
             column = textkit.values(table, (attribute,))
             return column.codes[:, None], column.seen.keys
         bags = textkit.words(table, (attribute,))
-        chosen = np.full((len(bags.offsets), rarest), -1, np.int32)  # the missing code -1 picks the spare last row
+        width = min(rarest, np.diff(bags.offsets).max(initial=1))
+        chosen = np.full((len(bags.offsets), width), -1, np.int32)  # the missing code -1 picks the spare last row
         _choose_rarest(bags.offsets, bags.tokens, bags.seen.counts, chosen)
         return chosen[bags.codes], bags.seen.keys
 
     jobs = [(attribute, False) for attribute in whole] + [(attribute, True) for attribute in words]
     found = in_parallel(keys_of, jobs)
     is_name = [table.attribute(attribute).kind in _SWAPPED for attribute, _ in jobs]
-    names = np.unique(
-        np.concatenate(
-            [np.empty(0, np.uint64), *(keys for (_, keys), name in zip(found, is_name, strict=True) if name)]
-        )
-    )
+    name_keys = [keys for _, keys in itertools.compress(found, is_name)]
+    names = np.unique(np.concatenate([np.empty(0, np.uint64), *name_keys]))
     columns, total = [], len(names)
     for (codes, keys), name in zip(found, is_name, strict=True):
         numbers = np.searchsorted(names, keys) if name else total + np.arange(len(keys))
