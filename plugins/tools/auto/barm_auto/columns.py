@@ -17,6 +17,7 @@ from .vocabulary import header_words, kind_by_header
 SAMPLE_ROWS = 2000
 _PLAIN_ID = re.compile(r"(?:(?:rec|record|row|unique) ?)?id|uid|uuid|guid|pk")
 _LIKELY_ID = re.compile(r"(?:.* )?(?:id|no|nr|number|key)|index|row|unnamed 0|")
+_EVIDENCE = ("identifier", "phone", "house_number")  # named like keys, but they belong to the thing
 
 
 def find_id(given: Input, ignored: Collection[str]) -> str | None:
@@ -28,7 +29,7 @@ def find_id(given: Input, ignored: Collection[str]) -> str | None:
         if (
             column not in ignored
             and _LIKELY_ID.fullmatch(header_words(column))
-            and kind_by_header(column) in (None, "code")
+            and kind_by_header(column) not in _EVIDENCE
         ):
             ids = given.text(column)
             if not ids.has_nulls() and ids.n_unique() == len(ids):

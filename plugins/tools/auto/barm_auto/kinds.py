@@ -7,6 +7,7 @@ import polars as pl
 
 import barm_textkit as textkit
 
+from .spellings import SERIAL_DATE
 from .vocabulary import LEGAL_FORMS, ORGANISATION_WORDS, STREETS, kind_by_header
 
 FEW = 30  # values, below which a column's variety says nothing
@@ -43,6 +44,8 @@ def kind_of(header: str, sample: pl.Series) -> str:
 def _kind_with_digits(hint: str | None, sample: pl.Series) -> str | None:
     if hint in _NUMERIC_BY_HEADER:
         return hint
+    if hint in ("date", "birth_date") and _share(sample.str.contains(SERIAL_DATE)) > 0.2:
+        return hint
     dates = textkit.parse_dates(sample.head(300))
     if (
         _share(
@@ -74,7 +77,7 @@ def _kind_of_words(hint: str | None, sample: pl.Series) -> str:
     words = sample.str.count_matches(r"[^\s]+")
     typical_words, variety = float(words.median() or 0), sample.n_unique() / max(len(sample), 1)  # type: ignore[arg-type]
     few_values = len(sample) >= FEW and sample.n_unique() <= max(12, min(50, len(sample) / 10)) and variety < 0.3
-    if hint == "gender" or _share(sample.is_in(["m", "f", "male", "female"])) > 0.9:
+    if hint == "gender" or (hint is None and _share(sample.is_in(["m", "f", "male", "female"])) > 0.9):
         return "gender"
     if hint in ("given_name", "surname") and len(sample) >= FEW and typical_words >= 2 and _known_given(sample) > 0.35:
         return "person_name" if hint == "surname" else hint

@@ -136,11 +136,9 @@ def _affinity(one: Column, other: Column) -> float:
     headers = _shared(set(one.name.split()), set(other.name.split()))
     hints = {kind_by_header(one.name), kind_by_header(other.name)}
     both_name_it = hints <= {"name", "title", "organisation", "person_name"}
-    if kinds <= {"number", "category"}:  # any two columns of small numbers, or of yes and no, share their values
-        values *= 0.2 if len(one.words) < 4 or "number" in kinds else 1
-    alike = (
-        0.5 if len(kinds) == 1 and (one.kind in _PARTICULAR or hints == {one.kind}) else 0.2 if len(kinds) == 1 else 0
-    )
+    if not headers and ("number" in kinds or (len(one.words) < 4 and kinds <= {"category", "label"})):
+        values = 0  # any two columns of small numbers, or of yes and no, share their values
+    alike = 0.0 if len(kinds) > 1 else 0.5 if one.kind in _PARTICULAR or hints == kinds else 0.2
     return 1.5 * values + 0.3 * headers + alike + 0.3 * both_name_it
 
 

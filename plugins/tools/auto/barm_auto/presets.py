@@ -38,5 +38,5 @@ def paper(plan: Plan) -> Plan:
         blockers=(Step("span", {"attributes": [*naming, *authors[:1]]}),),
         feedback=None,
         comparisons=tuple(comparisons),
-        record_matcher=Step("bayesnet"),
+        record_matcher=Step("bayesnet", {"rooted": False, "penalty": False}),
     )

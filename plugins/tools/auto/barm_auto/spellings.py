@@ -9,6 +9,8 @@ import barm_textkit as textkit
 
 from .vocabulary import LEGAL_FORMS, NUMERALS, PLACEHOLDER_DATES, PLACEHOLDERS, STREETS
 
+SERIAL_DATE = r"^([0-6][0-9]{4})(?:[.,][0-9]+)?$"  # a spreadsheet's count of days, from 1927 on
+_SERIAL_OF_1970 = 25569
 _ALSO_NAMES = ["Na", "Nan", "Nat", "Nil", "Null", "Blank"]  # placeholders, unless spelt so in a column of names
 
 
@@ -62,14 +64,20 @@ def _organisation(text: pl.Series) -> pl.Series:
     for _ in range(2):
         text = text.str.replace_all(r"\b([a-z])[-.]([a-z])\b", "${1}\1${2}")
     text = _title(text.str.replace_all("\1", "", literal=True))
-    return text.str.replace(rf"(?:(?:[ ,]+and)?[ ,]+(?:{'|'.join(LEGAL_FORMS)})\.?)+$", "").str.strip_prefix("the ")
+    return (
+        text.str.replace(rf"(?:(?:[ ,]+and)?[ ,]+(?:{'|'.join(LEGAL_FORMS)})\.?)+$", "")
+        .str.strip_prefix("the ")
+        .str.strip_suffix(".")
+    )
 
 
 def _date(text: pl.Series) -> pl.Series:
     """ISO 8601, as far as it is known. What is no date stays as it is."""
     distinct = text.drop_nulls().unique()
+    days = distinct.str.extract(SERIAL_DATE).cast(pl.Int32)
+    spelt = (days - _SERIAL_OF_1970).cast(pl.Date).cast(pl.String).fill_null(distinct)
     parts = [pl.col(part).cast(pl.String).str.zfill(2) for part in ("year", "month", "day")]
-    dates = textkit.parse_dates(distinct).select(pl.concat_str(parts, separator="-", ignore_nulls=True)).to_series()
+    dates = textkit.parse_dates(spelt).select(pl.concat_str(parts, separator="-", ignore_nulls=True)).to_series()
     dates = dates.zip_with(dates != "", distinct)
     dates = _without(dates, dates.is_in(PLACEHOLDER_DATES) | dates.str.contains("^(?:0+|000[01].*|0*-00-00)$"))
     return text.replace_strict(distinct, dates, default=None, return_dtype=pl.String)

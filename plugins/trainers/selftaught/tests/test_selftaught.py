@@ -1,0 +1,109 @@
+"""The trainer against simulated candidates, whose truth is known, with a plain matcher and clusterer of our own."""
+
+import numpy as np
+import pytest
+from scipy.optimize import minimize
+from scipy.sparse import coo_array, csgraph
+
+import barm_core as barm
+from barm_selftaught import SelfTaught
+from barm_selftaught.lesson import Lesson
+
+ROWS = 600
+
+
+class Matcher:
+    fits = 0
+
+    def fit(self, matching, labels, weights):
+        def loss(line):
+            odds = matching.values @ line[1:] + line[0]
+            return weights @ np.logaddexp(0, np.where(labels, -odds, odds)) + 0.005 * line @ line
+
+        self.fits += 1
+        self.line = minimize(loss, np.zeros(matching.values.shape[1] + 1)).x
+
+    def predict(self, matching):
+        return barm.probability(matching.values @ self.line[1:] + self.line[0])
+
+
+class Clusterer:
+    def cluster(self, pairs, scores, constraints):
+        joined, rows = pairs[scores >= constraints.threshold], len(pairs.table)
+        graph = coo_array((np.ones(len(joined)), (joined.left, joined.right)), shape=(rows, rows))
+        labels = csgraph.connected_components(graph, directed=False)[1]
+        return np.unique(labels, return_index=True)[1][labels]
+
+
+def simulate(linking, share, level, second_partners=False):
+    """Each row has six candidates. That `share` have a true partner, whose two scores lie about `level`."""
+    rng = np.random.default_rng(0)
+    half = {"name": ["x"] * ROWS}
+    table = barm.Table.of(half, half) if linking else barm.Table.of({"name": ["x"] * 2 * ROWS})
+    rows = np.repeat(np.arange(ROWS), 6)
+    pairs = barm.BlockingMatrix.from_pairs(table, rows, ROWS + (rows + np.tile([0, 1, 7, 19, 40, 91], ROWS)) % ROWS)
+    offset = pairs.right - ROWS - pairs.left
+    truth = (offset == 0) & (pairs.left < share * ROWS)
+    if second_partners:
+        truth = (offset >= 0) & (offset <= 1) & (pairs.left % 2 == 0)
+    values = rng.normal(np.where(truth, level, 0.2)[:, None], 0.06, (len(pairs), 2)).clip(0, 1)
+    columns = tuple(barm.Column(name, ("name",), prior=barm.Prior(0.5, 6, 6)) for name in "ab")
+    return barm.MatchingMatrix(values, columns, pairs, -3), truth
+
+
+def train(matching, **constraints):
+    matcher, sources = Matcher(), 1 + matching.positions.table.linking
+    constraints = barm.Constraints(**{"duplicate_odds": (np.nan,) * sources} | constraints)
+    calibration = SelfTaught().train(matching, matcher, Clusterer(), constraints)
+    return calibration, calibration.log_odds(matching, matcher) > 0, matcher
+
+
+def f1(found, truth):
+    return 2 * (found & truth).sum() / (found.sum() + truth.sum())
+
+
+@pytest.mark.parametrize("linking", [True, False])
+@pytest.mark.parametrize("share", [0.3, 1])
+def test_it_finds_matches_that_the_priors_score_too_low(linking, share):
+    matching, truth = simulate(linking, share, level=0.58)
+    assert f1(matching.prior_log_odds() > 0, truth) < 0.4
+    assert f1(train(matching)[1], truth) > 0.97
+
+
+@pytest.mark.parametrize("linking", [True, False])
+def test_it_invents_no_matches_where_there_are_none(linking):
+    assert not train(simulate(linking, share=0, level=0)[0])[1].any()
+
+
+def test_it_infers_which_source_holds_duplicates_unless_told():
+    matching, truth = simulate(True, 1, level=0.85, second_partners=True)
+    calibration, found, _ = train(matching)
+    assert calibration.duplicate_odds[0] < 0.01
+    assert calibration.duplicate_odds[1] == 1
+    assert f1(found, truth) > 0.99
+    assert train(matching, duplicate_odds=(1.0, 0.0))[0].duplicate_odds == (1, 0)
+
+
+def test_a_tiny_table_is_left_to_the_priors():
+    matching = simulate(False, 1, level=0.9)[0][:6]
+    calibration, found, matcher = train(matching)
+    assert (calibration.trust, matcher.fits) == (0, 0)
+    assert np.array_equal(found, matching.prior_log_odds() > 0)
+
+
+def test_labels_teach_what_the_priors_cannot_see():
+    matching, truth = simulate(False, 1, level=0.4)
+    assert f1(train(matching)[1], truth) < 0.5
+    asked = np.arange(0, len(matching), 7)
+    found = train(matching, labelled=matching.positions[asked], labels=truth[asked].astype(float))[1]
+    assert f1(found, truth) > 0.9
+
+
+def test_a_users_label_replaces_ours_and_thinning_keeps_each_class_s_weight():
+    ours = Lesson.of((np.arange(3), True, 1.0), (np.arange(3, 100_000), False, 0.5))
+    verdicts = np.full(100_000, np.nan)
+    verdicts[0] = 0
+    lesson = ours.corrected(verdicts, 10).thinned()
+    assert lesson.labels[lesson.pairs == 0].tolist() == [False]
+    assert len(lesson.pairs) < 26_000
+    assert (lesson.weight(True), lesson.weight(False)) == (2, pytest.approx(ours.weight(False) + 10, rel=1e-4))
