@@ -7,7 +7,8 @@ import time
 from collections.abc import Callable
 from typing import Self, TypeVar
 
-import psutil  # type: ignore[import-untyped]
+import numpy as np
+import psutil
 from attrs import frozen
 
 Value = TypeVar("Value")
@@ -16,7 +17,7 @@ _SAMPLE_EVERY = 0.002  # seconds
 
 @frozen
 class Cost:
-    """Wall time, and how far the process's resident memory rose above where it started."""
+    """Wall time, and the greatest rise in the process's resident memory."""
 
     seconds: float = 0.0
     megabytes: float = 0.0
@@ -43,4 +44,5 @@ def metered(work: Callable[[], Value]) -> tuple[Value, Cost]:
     finally:
         finished.set()
     seconds = time.perf_counter() - start
-    return value, Cost(seconds, (max(*sizes, process.memory_info().rss) - sizes[0]) / 1e6)
+    seen = np.array([*sizes, process.memory_info().rss])
+    return value, Cost(seconds, float(np.max(seen - np.minimum.accumulate(seen))) / 1e6)

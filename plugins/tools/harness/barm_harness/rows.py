@@ -64,6 +64,7 @@ class Series:
     x: Sequence[float] | Floats
     y: Sequence[float] | Floats
     style: Literal["line", "curve", "points", "baseline", "aside"] = "points"
+    labels: Sequence[str] = ()  # of the points, shown where there is room
 
 
 @frozen(eq=False)
@@ -97,6 +98,7 @@ class Section:
     headings: tuple[Heading, ...]
     rows: list[Row]
     charts: list[Chart] = field(factory=list)
+    crossed: bool = False  # whether every name meets every setting, so that the scores form a grid
 
     @property
     def groups(self) -> dict[str, list[Row]]:

@@ -10,6 +10,7 @@ from barm_core import Floats
 
 LOTS = 2000  # entities are dealt into at most this many lots, which keeps the bootstrap's cost fixed
 RESAMPLES = 1000
+ROUNDING = 1e-6  # scores are single precision, so a smaller difference is none
 
 
 @frozen(eq=False)
@@ -44,8 +45,7 @@ class Difference:
 
     @property
     def verdict(self) -> str:
-        rounding = 1e-6
-        return "better" if self.low > rounding else "worse" if self.high < -rounding else "tie"
+        return "better" if self.low > ROUNDING else "worse" if self.high < -ROUNDING else "tie"
 
 
 @frozen(eq=False, slots=False)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from attrs import evolve, frozen
-from threadpoolctl import threadpool_limits  # type: ignore[import-untyped, unused-ignore]
+from threadpoolctl import threadpool_limits
 
 import barm_core as barm
 from barm_core import BlockingMatrix, Floats, Job, Mask, MatchingMatrix, Plan, Rows, Step
@@ -94,9 +94,8 @@ def cross_validate(step: Step, matching: MatchingMatrix, labels: Mask, folds: Fo
 
 
 def _entities(result: barm.Result) -> Rows:
-    clusters: Rows = (
-        result.entities[:, -3].rank("dense").to_numpy()
-    )  # by place: its name gives way to the user's columns
+    """`cluster` is found by its place, since its name gives way to the user's columns."""
+    clusters: Rows = result.entities[:, -3].rank("dense").to_numpy()
     return clusters
 
 

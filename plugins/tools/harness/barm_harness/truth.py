@@ -196,7 +196,8 @@ class Truth:
 
 
 def _keys(one: NDArray[Any], other: NDArray[Any]) -> Keys:
-    return one.astype(np.int64) << 32 | other.astype(np.int64)
+    keys: Keys = one.astype(np.int64) << 32 | other
+    return keys
 
 
 def _sizes(groups: NDArray[Any]) -> Keys:

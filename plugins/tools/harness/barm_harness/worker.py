@@ -2,6 +2,7 @@
 
 import contextlib
 import faulthandler
+import gc
 import io
 import logging
 import os
@@ -91,6 +92,8 @@ def serve() -> None:
         answer = _attempt(pickle.load(requests), job, log)
         faulthandler.cancel_dump_traceback_later()
         _send(answers, answer)
+        gc.collect()  # now, not in the next row's time
+        gc.freeze()  # what is left is modules, and need not be searched again
 
 
 def _attempt(message: bytes, job: Job, log: BufferingHandler) -> bytes:

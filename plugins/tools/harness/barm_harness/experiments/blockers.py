@@ -17,7 +17,7 @@ STARTING_PLAN = "starting plan"
 _SWEEPS: dict[str, dict[str, list[Any]]] = {
     "bigram": {"threshold": [0.9, 0.8, 0.7]},
     "canopy": {"loose": [0.7, 0.5, 0.3]},
-    "key": {"k": [1, 3, 10]},
+    "key": {"largest": [3, 10, 30]},
     "sorted_neighbourhood": {"window": [3, 10, 30]},
     "span": {"threshold": [0, 0.05, 0.15]},
     "topk": {"k": [1, 3, 10]},
@@ -51,17 +51,17 @@ def run(bench: Bench) -> Section:
     return Section("blockers", "Blockers", _METHOD, ("Blocker", "Setting", "Blocker"), "RMB", _HEADINGS, rows, [chart])
 
 
-def keys(plan: Plan) -> list[tuple[str, ...]]:
+def keys(plan: Plan) -> list[str]:
     """Simple blockers' keys: what names the thing and one more attribute, as the paper's title and author."""
     names, kinds = evidence(plan), {attribute.name: attribute.kind for attribute in plan.attributes}
     people = [name for name in names if kinds[name] in ("authors", "person_name")]
     compared = [name for comparison in plan.comparisons for name in comparison.attributes]
-    return [(name,) for name in dict.fromkeys([*compared[:1], *people, *compared, *names])][:2]
+    return list(dict.fromkeys([*compared[:1], *people, *compared, *names]))[:2]
 
 
-def setting(options: dict[str, Any], on: list[tuple[str, ...]]) -> str:
+def setting(options: dict[str, Any], on: list[str]) -> str:
     """A composite's keys are joined by |, as its matrices are."""
-    return " ".join(filter(None, [settings(options), on and "on " + " | ".join("+".join(key) for key in on)]))
+    return " ".join(filter(None, [settings(options), f"on {' | '.join(on)}" if on else ""]))
 
 
 def contenders(bench: Bench) -> tuple[dict[str, Step], dict[str, Step]]:
@@ -74,7 +74,7 @@ def contenders(bench: Bench) -> tuple[dict[str, Step], dict[str, Step]]:
 def _entries(bench: Bench) -> Iterator[_Entry]:
     blockers, feedbacks = contenders(bench)
     for name, steps in [(STARTING_PLAN, bench.plan.blockers), *((name, (step,)) for name, step in blockers.items())]:
-        own = " | ".join(step.plugin for step in steps) if name == STARTING_PLAN else "as it comes"
+        own = " | ".join(step.plugin for step in steps) if name == STARTING_PLAN else "defaults"
         yield _Entry(Row(name, own, name), steps)
         if bench.block(steps).failure:
             continue
@@ -94,7 +94,7 @@ def _swept(bench: Bench, name: str, step: Step) -> Iterator[_Entry]:
         if change and not simple:
             yield _Entry(Row(name, setting(change, []), name), (Step(step.plugin, options),), line=True)
         for on in [[key] for key in simple] + [simple] * (len(simple) > 1):
-            steps = tuple(Step(step.plugin, options | {"attributes": list(key)}) for key in on)
+            steps = tuple(Step(step.plugin, options | {"attributes": [key]}) for key in on)
             yield _Entry(Row(name, setting(change, on), name), steps, line=on == simple)
 
 

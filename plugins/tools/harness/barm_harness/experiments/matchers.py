@@ -63,10 +63,10 @@ def run(bench: Bench, sets: MeasureSets) -> tuple[Section, pl.DataFrame | None]:
         "entity is both trained on and tested. Recall is over these pairs, so it leaves out what blocking lost. "
         "The time is that of all ten folds."
     )
-    caption = f"Each matcher at every threshold, on the measures of: {next(iter(sets), '')}."
+    caption = f"Each matcher at every threshold. Measures: {next(iter(sets), '')}."
     charts = [Chart("Precision against recall", caption, "Recall", "Precision", curves)]
     labels = "Record matcher", "Measures", ""
-    section = Section("matchers", "Record matchers", method, labels, "F1", HEADINGS, ranked(rows), charts)
+    section = Section("matchers", "Record matchers", method, labels, "F1", HEADINGS, ranked(rows), charts, crossed=True)
     first = next(iter(compared.values()), Outcome()).value
     return section, None if first is None else _exported(bench, pairs, folds, first[pairs.place])
 

@@ -1,12 +1,11 @@
 """The paper's Table 8: how confidently each value matcher tells matches from non-matches, column by column."""
 
 from functools import partial
-from itertools import product
 
 import numpy as np
 from attrs import evolve
 
-from barm_core import BlockingMatrix, Comparison, MatchingMatrix
+from barm_core import BlockingMatrix, Comparison, MatchingMatrix, Step
 
 from ..bench import Bench, row_for, with_progress
 from ..lineup import evidence
@@ -25,8 +24,8 @@ def run(bench: Bench, columns: list[str] | None = None) -> Section:
     pairs = Pairs.joined(classes)
     places, place = np.unique(pairs.place, return_inverse=True)
     compared = BlockingMatrix(candidates.table, candidates.left[places], candidates.right[places])
-    figures = partial(_figures, bench, evolve(pairs, place=place))
-    cells = list(product(columns or evidence(bench.plan), bench.lineup.steps["value matcher"].items()))
+    figures = partial(_figures, bench, evolve(pairs, place=place.astype(np.int32)))
+    cells = [(name, each) for name in columns or evidence(bench.plan) for each in _contenders(bench, name)]
     rows = []
     for name, (label, step) in with_progress("Value matchers", cells):
         comparison = Comparison(step.plugin, (name,), options=step.options)
@@ -39,6 +38,12 @@ def run(bench: Bench, columns: list[str] | None = None) -> Section:
     )
     labels = "Value matcher", "", "Column"
     return Section("measures", "Value matchers", method, labels, "HM", _HEADINGS, ranked(_without_the_choosy(rows)))
+
+
+def _contenders(bench: Bench, column: str) -> list[tuple[str, Step]]:
+    """The starting plan's own come first, and so win a dead heat."""
+    planned = [step.plugin for step in bench.plan.comparisons if step.attributes == (column,)]
+    return sorted(bench.lineup.steps["value matcher"].items(), key=lambda each: each[1].plugin not in planned)
 
 
 def _figures(bench: Bench, pairs: Pairs, row: Row, matching: MatchingMatrix) -> Row:

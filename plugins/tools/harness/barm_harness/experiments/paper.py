@@ -1,7 +1,5 @@
 """The experiments of the BARM paper, and whether its claims hold."""
 
-from collections.abc import Sequence
-
 import polars as pl
 from attrs import evolve, frozen
 
@@ -44,21 +42,20 @@ def lineup() -> Lineup:
 def run(bench: Bench) -> tuple[list[Section], pl.DataFrame | None, list[Check]]:
     """The bench must start from the paper's preset."""
     keys = blockers.keys(bench.plan)
-    two = [step for key in keys for step in bench.plan.comparisons if step.attributes == key]
+    two = [step for key in keys for step in bench.plan.comparisons if step.attributes == (key,)]
     if len(two) < 2:
         raise BarmError("the paper's experiments need two columns, such as a title and an author; leave out --paper")
-    columns = [step.attributes[0] for step in two]
     edits = [evolve(step, plugin=matchers.EDIT_DISTANCE.plugin) for step in two]
     sets = {_ALL: bench.plan.comparisons, _CSVML: two, _EDITS: edits}
-    blocked, measured = blockers.run(bench), measures.run(bench, columns)
+    blocked, measured = blockers.run(bench), measures.run(bench, keys)
     matched, matrix = matchers.run(bench, sets)
 
-    def span(threshold: float, on: Sequence[tuple[str, ...]]) -> Row | None:
-        return blocked.row("span", blockers.setting({"threshold": threshold}, list(on)), "span")
+    def span(threshold: float, on: list[str]) -> Row | None:
+        return blocked.row("span", blockers.setting({"threshold": threshold}, on), "span")
 
     composite, csvml = "Composite blocking beats simple", "CSVML beats edit distance"
-    checks = [_check(composite, f"RMB, against {key[0]} alone", span(0, keys), span(0, [key])) for key in keys]
-    for step, column in zip(two, columns, strict=True):
+    checks = [_check(composite, f"RMB, against {key} alone", span(0, keys), span(0, [key])) for key in keys]
+    for step, column in zip(two, keys, strict=True):
         pair = (measured.row(name, group=column) for name in (step.plugin, matchers.EDIT_DISTANCE.plugin))
         checks.append(_check(csvml, f"HM on {column}", *pair))
     for name in ["bayesnet", *_RIVALS]:

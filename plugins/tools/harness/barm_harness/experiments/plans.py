@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
+import numpy as np
 from attrs import evolve
 
 from barm_core import Rows
@@ -25,7 +26,7 @@ _STAGES = {
 _B_CUBED = Heading("b3_precision", "B³ P"), Heading("b3_recall", "B³ R"), Heading("b3_f1", "B³ F1")
 _METHOD = (
     "Each plan is the starting plan with one stage changed, or a whole recipe. It runs without labels, and its pairs "
-    "are all those within its entities."
+    "are all those within its entities. The winner is chosen on the truth that scores it, which flatters a near win."
 )
 
 
@@ -86,10 +87,16 @@ def _gains(rows: Sequence[Row]) -> list[Row]:
 
 
 def _chart(rows: Sequence[Row]) -> Chart:
+    """A plan that lost badly would squeeze the others into one line, so it is left to the table."""
+    scored = [row for row in rows if row.score]
+    best, usual = np.percentile([row.figures["f1"] for row in scored] or [0], [100, 25])
+    shown = [row for row in scored if row.figures["f1"] >= usual - max(2 * (best - usual), 0.03) or row is rows[0]]
     series = []
-    for name in dict.fromkeys(row.name for row in rows):
-        if points := [(row.cost.seconds, row.figures["f1"]) for row in rows if row.name == name and row.cost]:
-            x, y = zip(*points, strict=True)
-            series.append(Series(name, x, y, "baseline" if name == STARTING_PLAN else "points"))
+    for name in dict.fromkeys(row.name for row in shown):
+        own = [(row.cost.seconds, row.figures["f1"], row.setting) for row in shown if row.name == name and row.cost]
+        x, y, labels = zip(*own, strict=True)
+        series.append(Series(name, x, y, "baseline" if name == STARTING_PLAN else "points", labels))
     caption = "Up and to the left is better. The colour says which stage was changed."
+    if hidden := [row.label for row in scored if row not in shown]:
+        caption += f" Below the chart: {', '.join(hidden)}."
     return Chart("Accuracy against time", caption, "Seconds", "Pairwise F1", series, log_x=True)

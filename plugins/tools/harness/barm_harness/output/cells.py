@@ -3,7 +3,7 @@
 import math
 
 from ..rows import Row, Section
-from ..tallies import Difference
+from ..tallies import ROUNDING, Difference
 
 INTERVALS = (
     "Differences are in points out of 100, with a 95% interval from a paired bootstrap over entities. "
@@ -32,4 +32,7 @@ def gap(difference: Difference | None) -> str:
 
 
 def _points(share: float) -> str:
-    return f"{100 * share:+.1f}" if abs(share) >= 5e-4 else "0.0"
+    """An end that only just misses zero must not look like zero."""
+    if abs(share) <= ROUNDING:
+        return "0.0"
+    return format(100 * share, "+.1f" if abs(share) >= 5e-4 else "+.1g")

@@ -5,6 +5,7 @@ from importlib import resources
 from typing import TYPE_CHECKING
 
 import jinja2
+import numpy as np
 
 from ..rows import Row
 from . import cells, charts
@@ -12,7 +13,7 @@ from . import cells, charts
 if TYPE_CHECKING:
     from ..report import Report
 
-_WIDEST = 0.15  # of the scale that intervals are drawn on, so that one disaster does not flatten the rest
+_NARROWEST = 0.005
 
 
 def as_html(report: "Report") -> str:
@@ -26,7 +27,8 @@ def as_html(report: "Report") -> str:
 def _bars(rows: Sequence[Row]) -> list[dict[str, float] | None]:
     """Where each row's interval, its estimate and zero lie on one shared scale, as percentages."""
     ends = [end for row in rows if row.difference for end in (row.difference.low, row.difference.high)]
-    low, high = max(min([-0.005, *ends]), -_WIDEST), min(max([0.005, *ends]), _WIDEST)
+    widest = 2.5 * float(np.median(np.abs(ends or [0]))) + _NARROWEST  # one disaster should not flatten the rest
+    low, high = max(min([-_NARROWEST, *ends]), -widest), min(max([_NARROWEST, *ends]), widest)
 
     def place(value: float) -> float:
         return round(100 * (min(max(value, low), high) - low) / (high - low), 1)
