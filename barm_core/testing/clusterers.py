@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from ..arrays import Floats, Rows
+from ..errors import BarmError
 from ..labels import Constraints
 from ..matrices import BlockingMatrix, PositioningMatrix, ResolutionMatrix
 from ..table import Table
@@ -13,26 +14,33 @@ from . import samples
 from .subject import Subject, require, require_same
 
 
-def _cluster(clusterer: Any, pairs: PositioningMatrix, scores: Floats, constraints: Constraints | None = None) -> Rows:
-    given = scores.copy()
-    entities = clusterer.cluster(pairs, given, constraints or Constraints())
-    require_same(scores, given, "among the scores that it was given")
+def _cluster(clusterer: Any, pairs: PositioningMatrix, scores: Floats, **given: Any) -> Rows:
+    constraints, lent = Constraints(**{"duplicate_odds": (1.0,) * (1 + pairs.table.linking), **given}), scores.copy()
+    entities = clusterer.cluster(pairs, lent, constraints)
+    require_same(scores, lent, "among the scores that it was given")
     return ResolutionMatrix(BlockingMatrix(pairs.table, pairs.left, pairs.right), scores, entities).entities
 
 
-def _rows(count: int) -> Table:
-    return Table.of({"name": list(map(str, range(count)))})
+def _tables(clusterer: Any, half: int) -> list[Table]:
+    """A link of two sides of this many rows, and as many rows to deduplicate, unless it says that it cannot."""
+    names = list(map(str, range(half)))
+    link, single = Table.of({"name": names}, {"name": names}), Table.of({"name": names * 2})
+    try:
+        clusterer.cluster(samples.all_pairs(single)[:0], np.empty(0), Constraints())
+    except BarmError:
+        return [link]
+    return [link, single]
 
 
-def _tangles() -> tuple[PositioningMatrix, Floats]:
-    """Ten groups of six rows, with scores of every sort within each."""
-    pairs = samples.all_pairs(_rows(60))
-    pairs_within = pairs[pairs.left % 10 == pairs.right % 10]
-    return pairs_within, (np.random.default_rng(0).random(len(pairs_within)) ** (1 + pairs_within.left % 10 / 2)).round(1)
+def _tangles(table: Table) -> tuple[PositioningMatrix, Floats]:
+    """Ten groups of rows, with scores of every sort within each, and higher in some groups than in others."""
+    every = samples.all_pairs(table)
+    pairs = every[every.left % 10 == every.right % 10]
+    return pairs, (np.random.default_rng(0).random(len(pairs)) ** (1 + pairs.left % 10 / 2)).round(1)
 
 
 def answer(clusterer: Any, sample: pl.DataFrame) -> np.ndarray:
-    return _cluster(clusterer, *_tangles())
+    return np.concatenate([_cluster(clusterer, *_tangles(table)) for table in _tables(clusterer, 30)])
 
 
 def threshold(subject: Subject) -> None:
@@ -40,11 +48,11 @@ def threshold(subject: Subject) -> None:
 
     Start from `np.arange(len(pairs.table))`, read `constraints.threshold`, and give each row its entity's lowest.
     """
-    pairs = PositioningMatrix(_rows(8), [0, 0, 1, 2, 3, 5], [2, 4, 3, 4, 4, 6])
-    scores = np.array([0.99, 0.99, 0.99, 0.99, 0.01, 0.7])
-    for cut, sixth in ((0.5, 5), (0.8, 6)):
-        entities = _cluster(subject.new(), pairs, scores, Constraints(cut))
-        require_same([0, 1, 0, 1, 0, 5, sixth, 7], entities, f"among the entities at a threshold of {cut}")
+    for table in _tables(subject.new(), 4):
+        pairs, scores = PositioningMatrix(table, [0, 1, 1, 2], [5, 4, 5, 6]), np.array([0.99, 0.99, 0.01, 0.7])
+        for cut, sixth in ((0.5, 2), (0.8, 6)):
+            entities = _cluster(subject.new(), pairs, scores, threshold=cut)
+            require_same([0, 1, 2, 3, 1, 0, sixth, 7], entities, f"among the entities at a threshold of {cut}")
 
 
 def tiny_tables(subject: Subject) -> None:
@@ -52,9 +60,9 @@ def tiny_tables(subject: Subject) -> None:
 
     Take the number of rows from `len(pairs.table)`, not from the pairs.
     """
-    for table in [*samples.tiny_tables(subject.sample), _rows(3)]:
-        constraints = Constraints(duplicate_odds=(1.0,) * (1 + table.linking))
-        entities = _cluster(subject.new(), samples.all_pairs(table)[:0], np.empty(0), constraints)
+    jobs = {table.linking for table in _tables(subject.new(), 2)}
+    for table in (table for table in samples.tiny_tables(subject.sample) if table.linking in jobs):
+        entities = _cluster(subject.new(), samples.all_pairs(table)[:0], np.empty(0))
         require_same(np.arange(len(table)), entities, "among the entities with no pair")
 
 
@@ -63,22 +71,24 @@ def labels(subject: Subject) -> None:
 
     Read `constraints.verdicts(pairs)`. Join the 1s first, and never join two entities with a 0 between them.
     """
-    pairs = PositioningMatrix(_rows(5), [0, 0, 1, 3], [1, 2, 2, 4])
-    constraints = Constraints(labelled=pairs[[1, 3]], labels=np.array([0.0, 1.0]))
-    entities = _cluster(subject.new(), pairs, np.array([0.99, 0.99, 0.99, 0.01]), constraints)
-    require(entities[3] == entities[4], "a pair labelled a match was left apart")
-    require(entities[0] != entities[2], "a pair labelled a non-match was joined")
+    for table in _tables(subject.new(), 3):
+        pairs = PositioningMatrix(table, [0, 0, 1, 1, 2], [3, 4, 3, 4, 5])
+        scores = np.array([0.999, 0.99, 0.99, 0.999, 0.01])
+        entities = _cluster(subject.new(), pairs, scores, labelled=pairs[[0, 4]], labels=np.array([0.0, 1.0]))
+        require(entities[2] == entities[5], "a pair labelled a match was left apart")
+        require(entities[0] != entities[3], "a pair labelled a non-match was joined")
 
 
 def duplicates(subject: Subject) -> None:
-    """A source whose `duplicate_odds` are 0 never has two rows in one entity. At 1 it may.
+    """A source whose `duplicate_odds` are 0 never has two rows in one entity.
 
     Keep the set of each entity's `pairs.table.source`, and refuse a join that would repeat such a source.
     """
-    pairs = PositioningMatrix(Table.of({"name": ["a", "b"]}, {"name": ["c"]}), [0, 1], [2, 2])
-    for odds, expected in (((0.0, 1.0), [0, 1, 1]), ((1.0, 0.0), [0, 0, 0])):
-        entities = _cluster(subject.new(), pairs, np.array([0.9, 0.99]), Constraints(duplicate_odds=odds))
-        require_same(expected, entities, f"among the entities with duplicate odds of {odds}")
+    link = _tables(subject.new(), 2)[0]
+    for odds, left, right in (((0.0, 1.0), [0, 1], [3, 3]), ((1.0, 0.0), [1, 1], [2, 3])):
+        pairs = PositioningMatrix(link, left, right)
+        entities = _cluster(subject.new(), pairs, np.array([0.9, 0.99]), duplicate_odds=odds)
+        require_same([0, 1, 2, 1], entities, f"among the entities with duplicate odds of {odds}")
 
 
 def partitions(subject: Subject) -> None:
@@ -86,9 +96,10 @@ def partitions(subject: Subject) -> None:
 
     Let nothing depend on pairs outside a component, such as the mean of all the scores.
     """
-    pairs, scores = _tangles()
-    apart = [_cluster(subject.new(), pairs[part], scores[part]) for part in pairs.left % 10 == np.arange(10)[:, None]]
-    require_same(_cluster(subject.new(), pairs, scores), np.minimum.reduce(apart), "among the entities in partitions")
+    for pairs, scores in map(_tangles, _tables(subject.new(), 30)):
+        groups = pairs.left % 10 == np.arange(10)[:, None]
+        apart = np.minimum.reduce([_cluster(subject.new(), pairs[group], scores[group]) for group in groups])
+        require_same(_cluster(subject.new(), pairs, scores), apart, "among the entities in partitions")
 
 
 RULES = threshold, tiny_tables, labels, duplicates, partitions

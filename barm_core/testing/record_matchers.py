@@ -65,12 +65,13 @@ def weights(subject: Subject) -> None:
 
 
 def tiny_tables(subject: Subject) -> None:
-    """It can be fitted on one heavy pair of each class, and asked about one pair or none.
+    """It can be fitted on two heavy pairs of each class, and asked about one pair or none.
 
     Smooth the counts or variances, and give `max` and `min` an `initial` value.
     """
     matching, labels = samples.lesson(subject.sample)
-    matcher = _fit(subject.new(), matching[:2], labels[:2], np.full(2, 10.0))
+    few = np.append(np.flatnonzero(labels)[:2], np.flatnonzero(~labels)[:2])
+    matcher = _fit(subject.new(), matching[few], labels[few], np.full(4, 10.0))
     for size in (0, 1, 5):
         _predict(matcher, matching[:size])
 

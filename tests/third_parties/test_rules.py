@@ -48,7 +48,7 @@ FAULTS = [
     ("value matcher", "save_and_load", "\n        def compare", SAVED_KEYS),
     ("record matcher", "learns", "return barm.probability(", "return 1 - barm.probability("),
     ("record matcher", "weights", FIT, FIT + "        weights = np.ones(len(labels))\n"),
-    ("record matcher", "tiny_tables", " + self.smoothing", ""),
+    ("record matcher", "tiny_tables", FIT, FIT + "        scores[9]\n"),
     ("record matcher", "missing_values", "np.isnan(matching.values)", "False"),
     (
         "record matcher",
