@@ -1,0 +1,5 @@
+from .corpus import Corpus as Corpus
+from .corpus import spellings as spellings
+from .options import corpus_options as corpus_options
+from .planning import job as job
+from .planning import plan as plan

@@ -1,0 +1,80 @@
+"""Documents with their mentions, and the table of distinct spellings that follows from them."""
+
+import os
+from pathlib import Path
+from typing import Any, Self
+
+import polars as pl
+from attrs import frozen
+
+from barm_core import BarmError, Input
+
+from .conll import ENDINGS, read_conll
+from .documents import Documents, read_documents
+from .spans import read_spans
+
+WINDOW = 25  # words kept on each side of a mention
+_REACH = 20 * WINDOW  # characters in which they are sought
+_WORD = r"\p{Han}|[\w--\p{Han}]+"
+
+
+@frozen(eq=False)
+class Corpus:
+    """`mentions` has a row per occurrence of a name: `doc_id`, `start`, `end`, `text` and `type`."""
+
+    documents: Documents
+    mentions: pl.DataFrame
+
+    @classmethod
+    def read(cls, documents: Any, spans: Any = None, *, conll: bool = False, recogniser: str | None = None) -> Self:
+        """The mentions come from one of `spans`, the documents' CoNLL tags and a `recogniser`."""
+        path = Path(documents) if isinstance(documents, str | os.PathLike) else None
+        conll = conll or (path is not None and path.suffix.lower() in ENDINGS)
+        if (spans is not None) + conll + bool(recogniser) != 1:
+            raise BarmError("say in one way where the names are: --spans FILE, --conll or --recogniser MODEL")
+        if conll:
+            if path is None:
+                raise BarmError("CoNLL tags are read from a file or folder; give its path")
+            return cls(*read_conll(path))
+        texts = read_documents(documents)
+        return cls(texts, read_spans(Input.read(spans, "the spans"), texts))
+
+    def spellings(self, min_frequency: int = 1) -> pl.DataFrame:
+        """See `barm_text.spellings`."""
+        mentions = self.mentions.sort(pl.all()).unique(["doc_id", "start", "end"], keep="last", maintain_order=True)
+        mentions = mentions.filter(pl.len().over("text") >= min_frequency)
+        table = (
+            mentions.with_columns(contexts=self._contexts(mentions))
+            .group_by("text")
+            .agg(
+                pl.len().cast(pl.Int64).alias("count"),
+                pl.col("type").drop_nulls().mode().min(),
+                "contexts",
+                documents=pl.col("doc_id").unique().sort(),
+            )
+        )
+        return table.sort("count", "text", descending=[True, False])
+
+    def _contexts(self, mentions: pl.DataFrame) -> pl.Series:
+        spans = [(self.documents[doc_id], start, end) for doc_id, start, end, *_ in mentions.iter_rows()]
+        before = pl.Series([text[max(start - _REACH, 0) : start] for text, start, _ in spans], dtype=pl.String)
+        after = pl.Series([text[end : end + _REACH] for text, _, end in spans], dtype=pl.String)
+        before, after = before.str.extract_all(_WORD).list.tail(WINDOW), after.str.extract_all(_WORD).list.head(WINDOW)
+        return (before.list.join(" ") + " <> " + after.list.join(" ")).str.strip_chars()
+
+
+def spellings(
+    documents: Any, spans: Any = None, *, conll: bool = False, recogniser: str | None = None, min_frequency: int = 1
+) -> pl.DataFrame:
+    """A row per distinct spelling that occurs at least `min_frequency` times, the commonest first.
+
+    `documents` is JSON Lines, a table or frame (`id`, `text`), a text or CoNLL file, or a folder. `spans` is a table or
+    frame of `doc_id`, `start`, `end` and perhaps `text` and `type`. The columns are:
+
+    - `text`: the spelling, which is also its id;
+    - `count`: how often it occurs;
+    - `type`: its commonest type, or null;
+    - `contexts`: for each occurrence, the 25 words on each side, with `<>` between them;
+    - `documents`: the ids of those that it occurs in.
+    """
+    return Corpus.read(documents, spans, conll=conll, recogniser=recogniser).spellings(min_frequency)

@@ -1,0 +1,89 @@
+"""Documents, from a table, a text file or a folder, as their texts by id."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+import charset_normalizer
+import polars as pl
+
+from barm_core import BarmError, Input
+
+Documents = dict[str, str]
+DOCUMENT_IDS = "doc_id", "document_id", "id", "document", "doc"
+
+
+def read_documents(given: Any) -> Documents:
+    if isinstance(given, str | os.PathLike):
+        path = Path(given)
+        if path.is_dir() or path.suffix.lower() == ".txt":
+            return {name: read_text(file) for name, file in text_files(path, (".txt",)).items()}
+        if path.suffix.lower() in (".jsonl", ".ndjson", ".json"):
+            return _from_table(Input(path.name, _json_lines(path)))
+    return _from_table(Input.read(given, "the documents"))
+
+
+def text_files(path: Path, endings: tuple[str, ...]) -> dict[str, Path]:
+    """A file, or a folder's files at any depth, each by its path there without the ending."""
+    if not path.is_dir():
+        return {path.stem: path}
+    names = sorted(file.relative_to(path) for file in path.rglob("*") if file.suffix.lower() in endings)
+    shown = [name for name in names if (path / name).is_file() and not any(part[0] == "." for part in name.parts)]
+    files = {name.with_suffix("").as_posix(): path / name for name in shown}
+    if not files:
+        raise BarmError(f"{path} holds no {' or '.join(endings)} file; name a folder that does, or one file")
+    if len(files) < len(shown):
+        twin = next(name for name in shown if path / name not in files.values())
+        raise BarmError(f"{path} holds {twin} under two endings, which give one id; rename one")
+    return files
+
+
+def read_text(path: Path) -> str:
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise BarmError(f"cannot open {path}: {error.strerror}; check the path") from error
+    # Scanned pages are noisy enough to be turned down as text at the usual threshold.
+    matches = charset_normalizer.from_bytes(content, threshold=10, cp_isolation=["utf_8", "utf_16", "cp1252"])
+    likely = [match for match in matches if match.encoding != "utf_16" or match.bom]
+    match = min(likely, key=lambda match: match.encoding == "cp1252", default=None)
+    if match is None or "\0" in str(match):
+        raise BarmError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252; save it in UTF-8")
+    return str(match)
+
+
+def column_of(table: Input, *names: str) -> str | None:
+    """The first of these columns that the table has, whatever its case and spacing."""
+    headers = {"_".join(header.lower().replace("-", " ").split()): header for header in reversed(table.frame.columns)}
+    return next((headers[name] for name in names if name in headers), None)
+
+
+def _json_lines(path: Path) -> pl.DataFrame:
+    records = []
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        try:
+            if line.strip():
+                records.append({key: None if value is None else str(value) for key, value in json.loads(line).items()})
+        except (ValueError, AttributeError, RecursionError) as error:
+            raise BarmError(
+                f'{path}: line {number} is not a JSON object; write each document on one line, as {{"id": …, "text": …}}'
+            ) from error
+    if not records:
+        raise BarmError(f"{path} is empty; name a file that holds documents")
+    try:
+        return pl.DataFrame(records, schema={key: pl.String for record in records for key in record})
+    except (UnicodeError, pl.exceptions.PolarsError) as error:
+        raise BarmError(f"{path} holds half of a surrogate pair, which is not text; remove it") from error
+
+
+def _from_table(table: Input) -> Documents:
+    text, id_ = column_of(table, "text", "content", "body"), column_of(table, *DOCUMENT_IDS)
+    if text is None:
+        raise BarmError(f"{table.name} has no column named text; give that name to the one that holds the documents")
+    ids = table.text(id_) if id_ else table.ids(None)
+    if ids.has_nulls():
+        raise BarmError(f"{table.name} has no {id_!r} for document {ids.is_null().arg_true()[0] + 1}; give it one")
+    if ids.n_unique() < len(ids):
+        raise BarmError(f"{table.name} uses the id {ids.filter(ids.is_duplicated())[0]!r} twice; change one")
+    return dict(zip(ids, table.frame[text].cast(pl.String).fill_null(""), strict=True))

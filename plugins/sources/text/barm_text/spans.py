@@ -1,0 +1,71 @@
+"""Where the names stand in the documents, checked against them."""
+
+from pathlib import PurePosixPath
+
+import polars as pl
+
+from barm_core import BarmError, Input
+
+from .documents import DOCUMENT_IDS, Documents, column_of
+
+SPANS = pl.Schema({"doc_id": pl.String, "start": pl.Int64, "end": pl.Int64, "text": pl.String, "type": pl.String})
+_HEADERS = {
+    "doc_id": DOCUMENT_IDS,
+    "start": ("start", "start_char", "begin"),
+    "end": ("end", "end_char"),
+    "text": ("text", "mention"),
+    "type": ("type", "label"),
+}
+
+
+def read_spans(table: Input, documents: Documents) -> pl.DataFrame:
+    """The table's rows as `SPANS`. A span's text, if it is given, must be what the document has there."""
+    headers = {name: column_of(table, *known) for name, known in _HEADERS.items()}
+    for name in ("doc_id", "start", "end"):
+        if headers[name] is None:
+            raise BarmError(f"{table.name} has no column named {name}; spans need doc_id, start and end")
+    blank = pl.repeat(None, table.frame.height, dtype=pl.String, eager=True)
+    given = pl.DataFrame({name: table.text(header) if header else blank for name, header in headers.items()})
+    spans = given.with_columns(
+        _known_ids(given["doc_id"], documents, table.name),
+        *(_offsets(given[end], table.name) for end in ("start", "end")),
+    )
+    texts = []
+    for number, (doc_id, start, end, claimed, _) in enumerate(spans.iter_rows(), 1):
+        found = documents[doc_id][start:end].strip()
+        if not found or end > len(documents[doc_id]) or (claimed and claimed.split() != found.split()):
+            raise BarmError(f"{table.name}: span {number} {_misfit(doc_id, documents[doc_id], start, end, claimed)}")
+        texts.append(claimed or found)
+    return spans.with_columns(text=pl.Series(texts, dtype=pl.String))
+
+
+def _known_ids(ids: pl.Series, documents: Documents, name: str) -> pl.Series:
+    """A file may be named with or without its ending."""
+    known = {}
+    for id_ in ids.fill_null("").unique(maintain_order=True):
+        known[id_] = id_ if id_ in documents else id_.removesuffix(PurePosixPath(id_).suffix)
+        if known[id_] not in documents:
+            example = f", such as {next(iter(documents))!r}" if documents else ""
+            raise BarmError(f"{name} names the document {id_!r}, which is not there; use the documents' ids{example}")
+    return ids.replace(known)
+
+
+def _offsets(texts: pl.Series, name: str) -> pl.Series:
+    digits = texts.str.replace(r"[.,]0{1,2}$", "").str.replace_all(r"[,.'\s](\d{3})", "$1")  # as spreadsheets show them
+    offsets = digits.cast(pl.Int64, strict=False)
+    for place in (offsets.fill_null(-1) < 0).arg_true().head(1):
+        raise BarmError(
+            f"{name}: the {texts.name} of span {place + 1} is {texts[place] or ''!r}; give a count of characters from 0"
+        )
+    return offsets
+
+
+def _misfit(doc_id: str, document: str, start: int, end: int, claimed: str | None) -> str:
+    if end > len(document):
+        fault = f"ends at {end}, but document {doc_id!r} has {len(document):,} characters"
+    elif claimed:
+        fault = f"is {claimed[:60]!r}, but document {doc_id!r} has {document[start:end][:60]!r} from {start} to {end}"
+    else:
+        fault = f"holds no text from {start} to {end} of document {doc_id!r}"
+    lines = ", and a Windows line end as two" if "\r\n" in document else ""
+    return f"{fault}; count characters (not bytes) from 0, up to but not including the end{lines}"
