@@ -113,10 +113,12 @@ class Generation:
     """Jr, Sr, III: 1 if they agree, 0 if they differ, 0.4 if only one name has any, and missing if neither has."""
 
     def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
-        generation = _names(table, attributes).generation
-        scores = np.eye(5, dtype=np.float32)
-        scores[0], scores[:, 0], scores[0, 0] = 0.4, 0.4, np.nan
-        return lambda left, right: scores.ravel()[generation[left] * 5 + generation[right]]
+        names, nameless = _names(table, attributes), 5
+        generation = np.where((names.given < 0) & (names.surname < 0), nameless, names.generation)
+        scores = np.eye(6, dtype=np.float32)
+        scores[0], scores[:, 0] = 0.4, 0.4
+        scores[0, 0] = scores[nameless] = scores[:, nameless] = np.nan
+        return lambda left, right: scores.ravel()[generation[left] * 6 + generation[right]]
 
 
 @textkit.kernel

@@ -48,6 +48,7 @@ def square(measure, texts, statistics=None, kinds=("text",)):
         (Generation(), "Al Gore Jr", "Al Gore Sr", 0),
         (Generation(), "Al Gore Jr", "Al Gore", 0.4),
         (Generation(), "Al Gore", "Al Gore", np.nan),
+        (Generation(), "Al Gore Jr", None, np.nan),
         (SharedAuthors(), "Meng, W. and Yu, C.T., Hernandez, M.", "M Hernandes; Dr W Meng et al", 1),
         (SharedAuthors(), "A. Aho, J. Ullman", "A. Aho, J. Hopcroft (eds)", 0.5),
         (SharedAuthors(), "Li, Y.", "Y. Li", 1),
