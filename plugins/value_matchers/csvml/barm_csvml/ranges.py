@@ -14,7 +14,7 @@ class Number:
     """1 - the difference over the column's range."""
 
     def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
-        numbers = textkit.parse_numbers(table.text(*attributes)).to_numpy()
+        numbers = textkit.parse_numbers(table.text(*attributes), statistics).to_numpy()
         numbers = np.where(np.isfinite(numbers), numbers, np.nan)
         low, high = statistics.range(f"numbers of {' + '.join(attributes)}", numbers)
         return lambda left, right: _closeness(numbers[left], numbers[right], low, high)
@@ -25,7 +25,7 @@ class Date:
     """1 - the distance over the column's range, both in years, months or days: the finest unit that both dates have."""
 
     def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
-        year, month, day = textkit.parse_dates(table.text(*attributes)).fill_null(0).to_numpy().T
+        year, month, day = textkit.parse_dates(table.text(*attributes), statistics).fill_null(0).to_numpy().T
         # A month or day that the calendar lacks counts as not given.
         has_month = (month >= 1) & (month <= 12)
         months = ((year - 1970) * 12 + has_month * (month - 1)).astype("datetime64[M]")
