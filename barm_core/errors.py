@@ -28,13 +28,14 @@ def unknown(what: str, name: str, known: Iterable[str]) -> BarmError:
 @contextmanager
 def blame(kind: str, name: str) -> Iterator[None]:
     """Put a plugin's name on whatever goes wrong inside it."""
+    own = hasattr(name, "given") and "mend it or pass another"  # unpackaged, so the user's own
     try:
         yield
     except ContractError as error:
-        raise PluginError(f"the {kind} {name!r} broke its contract: {error}; report it to its author") from error
+        remedy = own or "report it to its author"
+        raise PluginError(f"the {kind} {name!r} broke its contract: {error}; {remedy}") from error
     except (BarmError, MemoryError, OSError):
         raise
     except Exception as error:
-        raise PluginError(
-            f"the {kind} {name!r} failed with {type(error).__name__}: {error}; reinstall it or choose another"
-        ) from error
+        remedy = own or "reinstall it or choose another"
+        raise PluginError(f"the {kind} {name!r} failed with {type(error).__name__}: {error}; {remedy}") from error

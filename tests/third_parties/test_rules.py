@@ -71,7 +71,7 @@ FAULTS = [
     ("clusterer", "tiny_tables", "np.arange(len(pairs.table)", "np.arange(pairs.right.max() + 1"),
     ("clusterer", "labels", "verdicts == 0]", "verdicts == 2]"),
     ("clusterer", "duplicates", "repeats.any() or ", ""),
-    ("clusterer", "partitions", "constraints.threshold", "scores.mean()"),
+    ("clusterer", "partitions", "constraints.threshold", "scores.sum() / (len(scores) or 1)"),
     ("source", "round_trip", "default=str)", "default=str).replace('007', '7')"),
     ("source", "tiny_tables", "frame.to_dict(as_series=False)", "frame.to_dict(as_series=False) if len(frame) else {}"),
     ("source", "missing_values", "frame.to_dict", "frame.fill_null('None').to_dict"),

@@ -108,7 +108,7 @@ def test_steps_are_equal_only_for_the_same_object_and_reach_other_processes():
         ({"measure": "jaro"}, "names no column"),
         ({"measure": {"Title": 3}}, "int cannot serve as a value matcher"),
         ({"measure": {"Title": lambda a, b: len(a)}}, "'<lambda>' broke its contract: .* outside 0 to 1"),
-        ({"measure": {"Title": lambda a: 1}}, "'<lambda>' failed with TypeError"),
+        ({"measure": {"Title": lambda a: 1}}, "'<lambda>' failed with TypeError.*; mend it"),
         ({"matcher": likeness}, "likeness cannot serve as a record matcher"),
         ({"matcher": StandardScaler()}, "StandardScaler cannot serve as a record matcher"),
         ({"blocker": lambda table: [(0, 1)]}, "must return a BlockingMatrix"),
