@@ -23,7 +23,7 @@ class BigramIndex:
     padded: bool = True
     sort: bool = False
     window: int = field(default=200, validator=validators.gt(0))
-    most: int = field(default=50, validator=validators.gt(0))
+    most: int = field(default=20, validator=validators.gt(0))
 
     def block(self, table: Table) -> BlockingMatrix:
         def sharing_a_sublist(key: textkit.Key, budget: int) -> textkit.Alike:

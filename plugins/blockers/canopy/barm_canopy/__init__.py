@@ -1,12 +1,15 @@
-"""Canopies (McCallum, Nigam and Ungar): overlapping groups around centres, by tf-idf cosine of 3-grams."""
+"""Canopies (McCallum, Nigam and Ungar): overlapping groups around centres, by tf-idf cosine of 3-grams and words."""
 
 import numpy as np
 from attrs import evolve, field, frozen, validators
+from scipy.sparse import csr_array, hstack
 
 import barm_textkit as textkit
 from barm_core import BarmError, BlockingMatrix, Table
 
 from .covering import cover
+
+_WORD_SHARE = 0.25  # of the similarity. In a large table every 3-gram is common, but some words are still rare.
 
 
 @frozen
@@ -30,8 +33,8 @@ class Canopies:
 
     def block(self, table: Table) -> BlockingMatrix:
         def canopies(key: textkit.Key, pairs: int) -> textkit.Alike:
-            grams = textkit.qgrams(table, key, repeats=True)
-            vectors = textkit.tfidf(grams, textkit.idf(grams.seen))
+            grams, words = textkit.qgrams(table, key, repeats=True), textkit.words(table, key, repeats=True)
+            vectors = hstack([_weighted(grams, 1 - _WORD_SHARE), _weighted(words, _WORD_SHARE)], format="csr")
             centres = np.random.default_rng(self.seed).permutation(vectors.shape[0])
             members, sizes, capped_by = cover(vectors, centres, self.loose, self.tight, self.largest, self.budget)
             alike = textkit.Alike.within(grams.codes, members, sizes, pairs)
@@ -39,3 +42,9 @@ class Canopies:
 
         keys = textkit.blocking_keys(table, self.attributes) if self.attributes else [textkit.telling_attributes(table)]
         return textkit.composite(table, "canopy", keys, self.most, canopies)
+
+
+def _weighted(bags: textkit.Bags, share: float) -> "csr_array[np.float32]":
+    vectors = textkit.tfidf(bags, textkit.idf(bags.seen))
+    vectors.data *= share**0.5
+    return vectors

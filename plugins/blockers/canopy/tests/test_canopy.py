@@ -21,10 +21,10 @@ def pairs(table, **options):
 
 
 def by_dense_cosines(table, loose, tight, seed):
-    grams = textkit.qgrams(table, ("name",), repeats=True)
-    vectors = textkit.tfidf(grams, textkit.idf(grams.seen)).toarray()
-    cosines, pool, found = vectors @ vectors.T, np.ones(len(vectors), bool), set()
-    for centre in np.random.default_rng(seed).permutation(len(vectors)):
+    grams, words = textkit.qgrams(table, ("name",), repeats=True), textkit.words(table, ("name",), repeats=True)
+    by_gram, by_word = (textkit.tfidf(bags, textkit.idf(bags.seen)).toarray() for bags in (grams, words))
+    cosines, pool, found = 0.75 * by_gram @ by_gram.T + 0.25 * by_word @ by_word.T, np.ones(len(by_gram), bool), set()
+    for centre in np.random.default_rng(seed).permutation(len(pool)):
         if pool[centre]:
             rows = np.flatnonzero(cosines[centre, grams.codes] >= loose)
             found |= set(itertools.combinations(rows.tolist(), 2))
@@ -34,7 +34,7 @@ def by_dense_cosines(table, loose, tight, seed):
 
 @settings(derandomize=True, deadline=None, database=None)
 @given(
-    st.lists(st.text("abc", min_size=1, max_size=7), min_size=1, max_size=20),
+    st.lists(st.text("abc ", min_size=1, max_size=7).filter(str.strip), min_size=1, max_size=20),
     st.sampled_from([(0.21, 0.21), (0.31, 0.62), (0.52, 0.93)]),
     st.integers(0, 3),
     st.integers(0, 20),

@@ -4,7 +4,7 @@ from .blocking import Alike, composite
 from .cleaning import SPACE, Texts, clean
 from .compiling import kernel
 from .keys import Key, alphabetical, blocking_keys, record_order, telling_attributes
-from .neighbours import Vectors, closest, keep_best
+from .neighbours import Vectors, closest, keep_best, shortlist
 from .parsing import parse_dates, parse_numbers
 from .slips import slip_distance, slip_score, slip_scratch
 from .tokens import Bags, qgrams, words, words_of
@@ -32,6 +32,7 @@ __all__ = [
     "qgrams",
     "rarity",
     "record_order",
+    "shortlist",
     "slip_distance",
     "slip_score",
     "slip_scratch",

@@ -66,18 +66,18 @@ def _rows_of(table: Table, alike: Alike, budget: int) -> tuple[BlockingMatrix, b
     # A group is the rows of one value on one side.
     groups = alike.codes[rows] + np.int64(count) * (rows >= table.sides[0].stop)
     sizes = np.bincount(groups, minlength=2 * count)
-    larger, smaller = _blocks(alike, sizes, table.linking)
+    smaller, larger = _blocks(alike, sizes, table.linking)
     alone = sizes[:0] if table.linking else sizes  # in deduplication a group is also a block by itself
 
     def pairs_at(reach: int) -> int:
-        return int(sizes[larger] @ sizes[smaller].clip(max=reach)) + _count_within(alone, reach)
+        return int(sizes[smaller] @ sizes[larger].clip(max=reach)) + _count_within(alone, reach)
 
-    wanted = max(int(sizes[smaller].max(initial=0)), int(alone.max(initial=1)) - 1)
+    wanted = max(int(sizes[larger].max(initial=0)), int(alone.max(initial=1)) - 1)
     reach = _furthest(wanted, pairs_at, budget)
     places = groups << 32 | (record_order(table)[rows] if reach < wanted else rows)
     order, starts = np.argsort(places), np.cumsum(sizes) - sizes
     members, places = rows[order], places[order]
-    askers, asked = _runs(starts[larger], sizes[larger]), np.repeat(smaller, sizes[larger])
+    askers, asked = _runs(starts[smaller], sizes[smaller]), np.repeat(larger, sizes[smaller])
     first, lengths = starts[asked], sizes[asked].clip(max=reach)
     if reach < wanted:
         nearest = np.searchsorted(places, asked << 32 | places[askers] & 0xFFFFFFFF)
@@ -88,7 +88,7 @@ def _rows_of(table: Table, alike: Alike, budget: int) -> tuple[BlockingMatrix, b
 
 
 def _blocks(alike: Alike, sizes: Sizes, linking: bool) -> tuple[Sizes, Sizes]:
-    """Each two groups whose rows are to meet, once, with the larger first."""
+    """Each two groups whose rows are to meet, once, with the smaller first: its rows will look for partners."""
     keys = np.sort(np.minimum(alike.one, alike.other).astype(np.int64) << 32 | np.maximum(alike.one, alike.other))
     keys = keys[np.diff(keys, prepend=-1) > 0]
     one, other = keys >> 32, keys & 0xFFFFFFFF
@@ -97,7 +97,7 @@ def _blocks(alike: Alike, sizes: Sizes, linking: bool) -> tuple[Sizes, Sizes]:
         one, other = np.concatenate([same, one, other]), np.concatenate([same, other, one]) + len(same)
     filled = (sizes[one] > 0) & (sizes[other] > 0)
     one, other = one[filled], other[filled]
-    swap = sizes[one] < sizes[other]
+    swap = sizes[one] > sizes[other]
     return np.where(swap, other, one), np.where(swap, one, other)
 
 

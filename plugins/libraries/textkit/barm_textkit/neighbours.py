@@ -1,4 +1,4 @@
-"""A value's nearest among some candidates, by tf-idf cosine, for use inside compiled loops."""
+"""A value's nearest neighbours by tf-idf cosine, for use inside compiled loops."""
 
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -60,3 +60,44 @@ def closest(
     for at in range(starts[value], starts[value + 1]):
         own[tokens[at]] = 0
     return passed
+
+
+@kernel
+def shortlist(
+    vectors: Vectors,
+    holders: Vectors,
+    asker: int,
+    itself: int,
+    budget: int,
+    partial: Scores,
+    touched: Rows,
+    likely: Rows,
+    estimates: Scores,
+) -> tuple[int, bool]:
+    """Fill `likely` from the first `budget` index entries of the asker's tokens, which should come rarest first.
+
+    Says how many were listed, and whether all entries were read. `itself` is the asker's number in the index.
+    `partial` holds a zero per indexed value, and `touched` has room for one more.
+    """
+    starts, tokens, weights = vectors
+    holder_starts, holder_values, holder_weights = holders
+    count, complete = 0, True
+    for at in range(starts[asker], starts[asker + 1]):
+        start, weight = holder_starts[tokens[at]], weights[at]
+        held = int(np.int64(holder_starts[tokens[at] + 1] - start))
+        complete &= held <= budget
+        for entry in range(start, start + np.uint64(min(held, budget))):
+            value = holder_values[entry]
+            touched[np.uint64(count)] = value
+            count += partial[value] == 0
+            partial[value] += weight * holder_weights[entry]
+        budget -= min(held, budget)
+    for place in range(len(estimates)):
+        estimates[place] = 0
+    listed = 0
+    for value in touched[:count]:
+        if partial[value] > estimates[-1] and value != itself:
+            keep_best(likely, estimates, value, float(partial[value]))
+            listed += 1
+        partial[value] = 0
+    return min(listed, len(likely)), complete

@@ -67,6 +67,14 @@ def test_a_huge_block_is_thinned_to_the_nearest_records_with_one_warning(linking
     assert caplog.messages == ["the blocker 'equal' capped its pairs on 'land', 'sky'; raise its `most` to get more"]
 
 
+def test_a_common_value_that_is_like_every_other_stays_within_the_cap():
+    codes = np.arange(-5000, 5001, dtype=np.int32).clip(0)
+    alike = textkit.Alike(codes, np.zeros(5000, np.int32), codes[5001:])
+    blocking = textkit.composite(table_of(["x"] * len(codes)), "test", [("name",)], 2, lambda key, budget: alike)
+    assert len(blocking) <= 2 * len(codes)
+    assert set(blocking.right.tolist()) >= set(range(5001, 10_001))
+
+
 def test_small_blocks_stay_whole_beside_a_thinned_one():
     found = pairs(on_equal_values(table_of(["rare"] * 4 + ["common"] * 1000), "name", most=1))
     assert set(itertools.combinations(range(4), 2)) <= found
