@@ -68,8 +68,11 @@ class Answers:
 
     @cached_property
     def _standing(self) -> Standing:
-        # Identical records are one entity only if they hold enough to match, so each is scored against itself.
+        # Identical records with gaps are one entity only if they hold enough to match themselves. Without gaps, the
+        # table offers nothing that could tell them apart.
         table, threshold = self.comparer.table, self.constraints.threshold
         copied, own = np.flatnonzero(table.counts > 1), np.full(len(table), np.nan)
         own[copied] = self.comparer.score(PositioningMatrix(table, copied, copied), self.model)
-        return Standing.of(self.resolution, self._scores, np.where(own >= threshold, own, np.nan), threshold)
+        complete = np.logical_and.reduce([table.values[name].is_not_null().to_numpy() for name in table.chosen()])
+        own = np.where((own >= threshold) | complete, own, np.nan)
+        return Standing.of(self.resolution, self._scores, own, threshold)

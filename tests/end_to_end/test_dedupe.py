@@ -1,4 +1,5 @@
 import datetime
+import itertools
 
 import polars as pl
 
@@ -69,3 +70,11 @@ def test_typed_and_list_columns_are_compared_and_come_back_unchanged():
     entities = barm.dedupe(table).entities
     assert entities["cluster"].to_list() == [1, 1, 2]
     assert entities.select(table.columns).equals(table)
+
+
+def test_a_list_of_names_joins_even_its_commonest_name_but_with_doubt():
+    rare = ["".join(letters) for letters in itertools.product("bdkmt", "aio", "lrn", "aeu", "gpv")]
+    names = [f"John {word}" for word in rare] + [f"{word} Smith" for word in rare] + ["John Smith"] * 2
+    entities = barm.dedupe({"full name": names}).entities.tail(2)
+    assert entities["cluster"].n_unique() == 1
+    assert entities["review"].is_not_null().all()
