@@ -78,7 +78,7 @@ class Bench:
         truth, table, blocked = self.truth, self.job.table, self.block(self.plan.blockers)
         if truth.kind == "sample" and truth.listed:
             labelled = BlockingMatrix.from_pairs(table, truth.rows[truth.listed.left], truth.rows[truth.listed.right])
-            return labelled if blocked.failure else blocked.value | labelled, "the labelled pairs"
+            return labelled if blocked.failure else blocked.value | labelled, "the labels"
         if not blocked.failure:
             return blocked.value, "the starting plan's candidates"
         by_entity = truth.rows[np.argsort(truth.entities, kind="stable")]

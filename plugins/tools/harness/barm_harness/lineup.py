@@ -33,6 +33,8 @@ class Lineup:
         for plugin, option, values in map(_sweep, several(sweeps)):
             if plugin not in (blockers := [f"{step.plugin}" for step in steps["blocker"].values()]):
                 raise barm.unknown("blocker to sweep named", plugin, blockers)
+            if plugin in barm.installed("blocker"):
+                _step("blocker", Step(plugin, {option: values[0]}))
             swept.setdefault(plugin, {})[option] = values
         loaded = dict(
             (f"plan {number}", plan) if isinstance(plan, Plan) else (str(plan), Plan.load(plan))
@@ -112,8 +114,8 @@ def _labelled(steps: list[Step]) -> dict[str, Step]:
 
 def _step(kind: str, plugin: Any) -> Step:
     step = Step.of(plugin)
-    if type(step.plugin) is str and step.plugin not in barm.installed(kind):
-        barm.load(kind, step.plugin)  # raises, with the nearest name or the way to install it
+    if step.options or (type(step.plugin) is str and step.plugin not in barm.installed(kind)):
+        barm.load(kind, step.plugin, **step.options)  # a mistyped name or option is an error, not a failed row
     return step
 
 

@@ -84,6 +84,7 @@ class Heading:
     key: str
     title: str
     format: str = ".1%"
+    minor: bool = False  # a narrow terminal leaves it out
 
 
 @frozen(eq=False)

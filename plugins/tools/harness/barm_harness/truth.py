@@ -64,7 +64,7 @@ class Truth:
                 f"{given.name} has the columns {', '.join(given.frame.columns[:6])}; give it left_id and right_id "
                 "(every match), those and label (a sample), or id and cluster"
             )
-        if not truth.matches.any():
+        if not (truth.entities >= 0).any() or not truth.matches.any():
             raise BarmError(f"{given.name} holds no match, so there is nothing to find; add some")
         return truth
 

@@ -45,7 +45,10 @@ class Worker:
     _process: "subprocess.Popen[bytes] | None" = field(default=None, init=False)
 
     def run(self, trial: Trial) -> Outcome:
-        message = _packed(trial)
+        try:
+            message = _packed(trial)
+        except (TypeError, pickle.PicklingError) as error:
+            return Outcome(failure=f"cannot be sent to another process: {error}; package it as a plugin")
         process = self._process or self._start()
         start = time.monotonic()
         try:

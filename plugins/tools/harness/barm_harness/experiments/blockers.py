@@ -23,7 +23,7 @@ _SWEEPS: dict[str, dict[str, list[Any]]] = {
     "topk": {"k": [1, 3, 10]},
 }
 _HEADINGS = (
-    Heading("nmb", "NMB", ",.0f"),
+    Heading("nmb", "NMB", ",.0f", minor=True),
     Heading("rmb", "RMB"),
     Heading("npo", "NPO", ",.0f"),
     Heading("ppo", "PPO", ".3%"),

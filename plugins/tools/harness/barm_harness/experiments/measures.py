@@ -34,7 +34,8 @@ def run(bench: Bench, columns: list[str] | None = None) -> Section:
         rows.append(row_for(bench.compare([comparison], compared), row, figures))
     method = (
         f"On {len(classes[0]):,} matches and {len(classes[1]):,} non-matches from {called}. APC is the mean score of "
-        "the matches, ANC is 1 less that of the non-matches, and HM is their harmonic mean. No missing score counts."
+        "the matches, ANC is 1 less that of the non-matches, and HM is their harmonic mean. "
+        "Missing scores are left out."
     )
     labels = "Value matcher", "", "Column"
     return Section("measures", "Value matchers", method, labels, "HM", _HEADINGS, ranked(_without_the_choosy(rows)))

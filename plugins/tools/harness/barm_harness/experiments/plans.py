@@ -23,7 +23,11 @@ _STAGES = {
     "trainer": "trainer",
     "clusterer": "clusterer",
 }
-_B_CUBED = Heading("b3_precision", "B³ P"), Heading("b3_recall", "B³ R"), Heading("b3_f1", "B³ F1")
+_B_CUBED = (
+    Heading("b3_precision", "B³ P", minor=True),
+    Heading("b3_recall", "B³ R", minor=True),
+    Heading("b3_f1", "B³ F1"),
+)
 _METHOD = (
     "Each plan is the starting plan with one stage changed, or a whole recipe. It runs without labels, and its pairs "
     "are all those within its entities. The winner is chosen on the truth that scores it, which flatters a near win."
