@@ -40,7 +40,10 @@ class FeedbackBlocker(Protocol):
 
 
 class ValueMatcher(Protocol):
-    """Its scores run from 0 to 1, unless it has other `bounds`. Higher means more alike."""
+    """Its scores run from 0 to 1, unless it has other `bounds`. Higher means more alike.
+
+    It may also have `prepare_all_pairs`: like `prepare`, but for a grid of each left row against each right row.
+    """
 
     def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
         """A function from left and right row numbers to scores, NaN where missing. Threads call it at once.

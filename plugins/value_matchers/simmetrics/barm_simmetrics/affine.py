@@ -7,7 +7,7 @@ import barm_textkit as textkit
 from barm_core import Floats, Rows
 
 from .edits import Sequential
-from .scoring import Bytes, Longs, ValueScore
+from .scoring import Bytes, Longs, ValueScore, broadcasting
 
 MATCH, SIMILAR, MISMATCH, GAP_OPENING, GAP_EXTENSION = 5, 3, -3, 5, 1
 _SIMILAR_LETTERS = [b"dt", b"gj", b"lr", b"mn", b"bpv", b"aeiou"]
@@ -40,7 +40,7 @@ def _alignment(texts: textkit.Texts, local: bool) -> ValueScore:
         _align(texts.data, texts.offsets, gains, local, np.empty((longest, 2), np.int64), one, other, scores)
         return scores
 
-    return score
+    return broadcasting(score)
 
 
 @textkit.kernel

@@ -27,8 +27,7 @@ class BagMeasure(ABC):
 
     def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
         counts = self.vectors(table, attributes)
-        codes, has_tokens = counts.bags.codes, np.append(np.diff(counts.offsets) > 0, False)
-        return on_rows(np.where(has_tokens[codes], codes, -1), self.among(counts, statistics))
+        return on_rows(counts.codes, self.among(counts, statistics))
 
 
 class Words(BagMeasure):

@@ -11,7 +11,7 @@ from rapidfuzz import distance, process
 import barm_textkit as textkit
 from barm_core import Compare, Rows, Scores, Statistics, Table
 
-from .scoring import ValueScore, on_rows
+from .scoring import ValueScore, broadcasting, on_all_pairs, on_rows
 
 _BATCH = 4096  # pairs whose strings stay in the processor's cache while RapidFuzz unpacks and scores them
 
@@ -22,11 +22,15 @@ class Sequential(ABC):
 
     @abstractmethod
     def among(self, texts: textkit.Texts) -> ValueScore:
-        """The score of pairs of these texts, none of which is empty."""
+        """The `broadcasting` score of pairs of these texts, none of which is empty."""
 
     def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
         column = textkit.values(table, attributes)
         return on_rows(column.codes, self.among(column.texts))
+
+    def prepare_all_pairs(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
+        column = textkit.values(table, attributes)
+        return on_all_pairs(column.codes, self.among(column.texts))
 
 
 def _rapidfuzz(texts: textkit.Texts, scorer: Callable[..., float], **options: Any) -> ValueScore:
@@ -40,7 +44,11 @@ def _rapidfuzz(texts: textkit.Texts, scorer: Callable[..., float], **options: An
             scores[part] = process.cpdist(queries, choices, scorer=scorer, scorer_kwargs=options)
         return scores
 
-    return score
+    def all_pairs(one: Rows, other: Rows) -> Scores:
+        queries, choices = strings.take(one).tolist(), strings.take(other).tolist()
+        return process.cdist(queries, choices, scorer=scorer, scorer_kwargs=options, dtype=np.float32)
+
+    return broadcasting(score, all_pairs)
 
 
 class LevenshteinDistance(Sequential):

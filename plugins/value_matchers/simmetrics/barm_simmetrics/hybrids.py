@@ -1,25 +1,33 @@
 """Measures over words, in which a measure over characters says how alike two words are."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
 from attrs import field, frozen, validators
+from numpy.typing import NDArray
 
 import barm_textkit as textkit
-from barm_core import Floats, Rows, Scores, Statistics
+from barm_core import Compare, Floats, Rows, Scores, Statistics, Table
 
 from .affine import Gotoh
 from .bags import Words
 from .edits import Jaro, JaroWinkler, Levenshtein, Sequential
-from .scoring import Longs, ValueScore
+from .scoring import Longs, ValueScore, broadcasting, on_all_pairs
 from .vectors import Vectors
 
 _MOST_CELLS = 250_000  # pairs of words held at once
 _THRESHOLD = validators.and_(validators.ge(0.0), validators.le(1.0))
 
 
-class _MongeElkan(Words):
+class _Hybrid(Words):
+    def prepare_all_pairs(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
+        counts = self.vectors(table, attributes)
+        return on_all_pairs(counts.codes, self.among(counts, statistics))
+
+
+class _MongeElkan(_Hybrid):
     inner: ClassVar[Sequential]
 
     def among(self, counts: Vectors, statistics: Statistics) -> ValueScore:
@@ -58,7 +66,7 @@ class MongeElkanGotoh(_MongeElkan):
 
 
 @frozen
-class _SoftTfidf(Words):
+class _SoftTfidf(_Hybrid):
     inner: ClassVar[Sequential]
     threshold: float = field(default=0.9, validator=_THRESHOLD)
 
@@ -92,7 +100,7 @@ class SoftTfidfLevenshtein(_SoftTfidf):
 
 
 @frozen
-class GeneralisedJaccard(Words):
+class GeneralisedJaccard(_Hybrid):
     """Jaccard, where words pair up, each once, if their `jaro` score is above the `threshold`, and count that much."""
 
     threshold: float = field(default=0.5, validator=_THRESHOLD)
@@ -110,18 +118,32 @@ class GeneralisedJaccard(Words):
 
 def _word_by_word(vectors: Vectors, inner: Sequential, reduce: Callable[[Scores, Rows, Rows], Floats]) -> ValueScore:
     """Each pair of values has a grid of their words' scores. `reduce` gets the cells of many grids, row after row."""
-    alike, sizes = inner.among(vectors.bags.vocabulary), np.diff(vectors.offsets)
+    among_words, sizes = inner.among(vectors.bags.vocabulary), np.diff(vectors.offsets)
 
-    def score_batch(one: Rows, other: Rows) -> Floats:
+    def score_batch(alike: ValueScore, one: Rows, other: Rows) -> Floats:
         words, other_words = np.empty((2, sizes[one] @ sizes[other]), np.int32)
         _cross(vectors.offsets, vectors.tokens, one, other, words, other_words)
         return reduce(alike(words, other_words).astype(np.float32, copy=False), one, other)
 
-    def score(one: Rows, other: Rows) -> Floats:
+    def score(alike: ValueScore, one: Rows, other: Rows) -> Floats:
         cuts = np.flatnonzero(np.diff(np.cumsum(sizes[one] * sizes[other]) // _MOST_CELLS)) + 1
-        return np.concatenate(list(map(score_batch, np.split(one, cuts), np.split(other, cuts))))
+        return np.concatenate(list(map(partial(score_batch, alike), np.split(one, cuts), np.split(other, cuts))))
 
-    return score
+    def all_pairs(one: Rows, other: Rows) -> NDArray[np.floating]:
+        """Each pair of distinct words is scored once, and then looked up."""
+        (words, place), (other_words, other_place) = _words_in(vectors, one), _words_in(vectors, other)
+        known, start = among_words(words[:, None], other_words[None, :]), place * len(other_words)
+        look_up = partial(score, lambda word, partner: known.take(start.take(word) + other_place.take(partner)))
+        return broadcasting(look_up)(one[:, None], other[None, :])
+
+    return broadcasting(partial(score, among_words), all_pairs)
+
+
+def _words_in(vectors: Vectors, values: Rows) -> tuple[Rows, Longs]:
+    """The distinct words of these values, and the place among them of each word of the vocabulary."""
+    chosen = np.bincount(values, minlength=len(vectors.offsets) - 1)
+    held = np.bincount(vectors.tokens, vectors.spread(chosen)) > 0
+    return np.flatnonzero(held).astype(np.int32), np.cumsum(held) - 1
 
 
 @textkit.kernel

@@ -26,3 +26,30 @@ def on_rows(codes: Rows, score: ValueScore) -> Compare:
         return scores
 
     return compare
+
+
+def on_all_pairs(codes: Rows, score: ValueScore) -> Compare:
+    """The same for each left row against each right row, from a `score` that is `broadcasting`."""
+
+    def compare(left: Rows, right: Rows) -> Scores:
+        one, other = codes.take(left), codes.take(right)
+        scores = np.full((len(left), len(right)), np.nan, np.float32)
+        if (present := np.outer(one >= 0, other >= 0)).any():
+            scores[present] = score(one[one >= 0, None], other[None, other >= 0]).ravel()
+        return scores
+
+    return compare
+
+
+def broadcasting(pairwise: ValueScore, all_pairs: ValueScore | None = None) -> ValueScore:
+    """A score that also takes a column of values against a row of them, through `all_pairs` where there is one."""
+
+    def score(one: Rows, other: Rows) -> NDArray[np.floating]:
+        if one.ndim == 1:
+            return pairwise(one, other)
+        if all_pairs:
+            return all_pairs(one.ravel(), other.ravel())
+        one, other = np.broadcast_arrays(one, other)
+        return pairwise(one.flatten(), other.flatten()).reshape(one.shape)
+
+    return score

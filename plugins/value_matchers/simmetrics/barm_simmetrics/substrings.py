@@ -6,7 +6,7 @@ import barm_textkit as textkit
 from barm_core import Floats, Rows
 
 from .edits import Sequential
-from .scoring import Bytes, Longs, ValueScore
+from .scoring import Bytes, Longs, ValueScore, broadcasting
 
 
 class LongestCommonSubstring(Sequential):
@@ -36,7 +36,7 @@ def _shared_runs(texts: textkit.Texts, recurse: bool) -> ValueScore:
         _add_runs(texts.data, texts.offsets, recurse, runs, pending, one, other, totals)
         return totals
 
-    return score
+    return broadcasting(score)
 
 
 @textkit.kernel

@@ -46,6 +46,12 @@ class Vectors:
         ranks = (entries & 0xFFFFFFFF).astype(np.int32)
         return cls(bags, np.searchsorted(entries, starts), by_key[ranks], ranks, counts.astype(np.float64))
 
+    @property
+    def codes(self) -> Rows:
+        """Each row's value, or -1 if it has none or that has no tokens."""
+        has_tokens = np.append(np.diff(self.offsets) > 0, False)
+        return np.where(has_tokens[self.bags.codes], self.bags.codes, -1)
+
     def weighted(self, weights: NDArray[np.floating]) -> Self:
         return evolve(self, weights=weights.astype(np.float64, copy=False))
 
