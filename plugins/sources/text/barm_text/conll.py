@@ -8,10 +8,10 @@ import polars as pl
 
 from barm_core import BarmError
 
-from .documents import Documents, read_text, text_files
+from .documents import Documents, read_text
+from .folders import CONLL_ENDINGS, named_files
 from .spans import SPANS
 
-ENDINGS = ".conll", ".iob", ".iob2", ".bio"
 _TAG = re.compile(r"O|[BIESLU](-.+)?")
 _BREAK = "\n", "O"
 
@@ -21,7 +21,7 @@ Tagged = list[tuple[str, str]]
 def read_conll(path: Path) -> tuple[Documents, pl.DataFrame]:
     """A document's text is its words with spaces between, and a line for each sentence."""
     documents, spans = {}, []
-    for name, file in text_files(path, (*ENDINGS, ".txt")).items():
+    for name, file in named_files(path, (*CONLL_ENDINGS, ".txt")).items():
         for number, words in enumerate(filter(None, _tagged_documents(file)), 1):
             doc_id = f"{name}-{number}"
             documents[doc_id] = text = "".join(word if word == "\n" else f"{word} " for word, _ in words)

@@ -9,8 +9,11 @@ from attrs import frozen
 
 from barm_core import BarmError, Input
 
-from .conll import ENDINGS, read_conll
+from .conll import read_conll
 from .documents import Documents, read_documents
+from .folders import CONLL_ENDINGS
+from .mending import whole_names
+from .recognising import recognise
 from .spans import read_spans
 
 WINDOW = 25  # words kept on each side of a mention
@@ -29,38 +32,43 @@ class Corpus:
     def read(cls, documents: Any, spans: Any = None, *, conll: bool = False, recogniser: str | None = None) -> Self:
         """The mentions come from one of `spans`, the documents' CoNLL tags and a `recogniser`."""
         path = Path(documents) if isinstance(documents, str | os.PathLike) else None
-        conll = conll or (path is not None and path.suffix.lower() in ENDINGS)
+        conll = conll or (path is not None and path.suffix.lower() in CONLL_ENDINGS)
         if (spans is not None) + conll + bool(recogniser) != 1:
-            raise BarmError("say in one way where the names are: --spans FILE, --conll or --recogniser MODEL")
+            raise BarmError(
+                "say where the names are, in one way: --spans FILE, --conll, or --recogniser MODEL "
+                "with a model such as dslim/bert-base-NER"
+            )
         if conll:
             if path is None:
                 raise BarmError("CoNLL tags are read from a file or folder; give its path")
             return cls(*read_conll(path))
         texts = read_documents(documents)
-        return cls(texts, read_spans(Input.read(spans, "the spans"), texts))
+        if recogniser:
+            return cls(texts, recognise(texts, os.fspath(recogniser)))
+        return cls(*read_spans(Input.read(spans, "the spans"), texts))
 
     def spellings(self, min_frequency: int = 1) -> pl.DataFrame:
         """See `barm_text.spellings`."""
         mentions = self.mentions.sort(pl.all()).unique(["doc_id", "start", "end"], keep="last", maintain_order=True)
-        mentions = mentions.filter(pl.len().over("text") >= min_frequency)
-        table = (
-            mentions.with_columns(contexts=self._contexts(mentions))
-            .group_by("text")
-            .agg(
-                pl.len().cast(pl.Int64).alias("count"),
-                pl.col("type").drop_nulls().mode().min(),
-                "contexts",
-                documents=pl.col("doc_id").unique().sort(),
-            )
-        )
-        return table.sort("count", "text", descending=[True, False])
-
-    def _contexts(self, mentions: pl.DataFrame) -> pl.Series:
         spans = [(self.documents[doc_id], start, end) for doc_id, start, end, *_ in mentions.iter_rows()]
         before = pl.Series([text[max(start - _REACH, 0) : start] for text, start, _ in spans], dtype=pl.String)
         after = pl.Series([text[end : end + _REACH] for text, _, end in spans], dtype=pl.String)
-        before, after = before.str.extract_all(_WORD).list.tail(WINDOW), after.str.extract_all(_WORD).list.head(WINDOW)
-        return (before.list.join(" ") + " <> " + after.list.join(" ")).str.strip_chars()
+        mentions = mentions.with_columns(
+            contexts=_contexts(before, after), name=whole_names(mentions, after), number=pl.col("doc_id").rank("dense")
+        )
+        table = mentions.group_by("text").agg(
+            pl.len().cast(pl.Int64).alias("count"),
+            pl.col("type").drop_nulls().mode().min(),
+            "contexts",
+            documents=pl.col("number").unique().sort().cast(pl.String),
+            name=pl.col("name").mode().min(),
+        )
+        return table.filter(pl.col("count") >= min_frequency).sort("count", "text", descending=[True, False])
+
+
+def _contexts(before: pl.Series, after: pl.Series) -> pl.Series:
+    before, after = before.str.extract_all(_WORD).list.tail(WINDOW), after.str.extract_all(_WORD).list.head(WINDOW)
+    return (before.list.join(" ") + " <> " + after.list.join(" ")).str.strip_chars()
 
 
 def spellings(
@@ -75,6 +83,7 @@ def spellings(
     - `count`: how often it occurs;
     - `type`: its commonest type, or null;
     - `contexts`: for each occurrence, the 25 words on each side, with `<>` between them;
-    - `documents`: the ids of those that it occurs in.
+    - `documents`: a number for each document that it occurs in;
+    - `name`: the spelling with its other part, if it is most often a part of a name that was cut in two.
     """
     return Corpus.read(documents, spans, conll=conll, recogniser=recogniser).spellings(min_frequency)

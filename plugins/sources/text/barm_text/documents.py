@@ -10,6 +10,8 @@ import polars as pl
 
 from barm_core import BarmError, Input
 
+from .folders import named_files
+
 Documents = dict[str, str]
 DOCUMENT_IDS = "doc_id", "document_id", "id", "document", "doc"
 
@@ -18,25 +20,10 @@ def read_documents(given: Any) -> Documents:
     if isinstance(given, str | os.PathLike):
         path = Path(given)
         if path.is_dir() or path.suffix.lower() == ".txt":
-            return {name: read_text(file) for name, file in text_files(path, (".txt",)).items()}
+            return {name: read_text(file) for name, file in named_files(path, (".txt",)).items()}
         if path.suffix.lower() in (".jsonl", ".ndjson", ".json"):
             return _from_table(Input(path.name, _json_lines(path)))
     return _from_table(Input.read(given, "the documents"))
-
-
-def text_files(path: Path, endings: tuple[str, ...]) -> dict[str, Path]:
-    """A file, or a folder's files at any depth, each by its path there without the ending."""
-    if not path.is_dir():
-        return {path.stem: path}
-    names = sorted(file.relative_to(path) for file in path.rglob("*") if file.suffix.lower() in endings)
-    shown = [name for name in names if (path / name).is_file() and not any(part[0] == "." for part in name.parts)]
-    files = {name.with_suffix("").as_posix(): path / name for name in shown}
-    if not files:
-        raise BarmError(f"{path} holds no {' or '.join(endings)} file; name a folder that does, or one file")
-    if len(files) < len(shown):
-        twin = next(name for name in shown if path / name not in files.values())
-        raise BarmError(f"{path} holds {twin} under two endings, which give one id; rename one")
-    return files
 
 
 def read_text(path: Path) -> str:
@@ -67,7 +54,7 @@ def _json_lines(path: Path) -> pl.DataFrame:
                 records.append({key: None if value is None else str(value) for key, value in json.loads(line).items()})
         except (ValueError, AttributeError, RecursionError) as error:
             raise BarmError(
-                f'{path}: line {number} is not a JSON object; write each document on one line, as {{"id": …, "text": …}}'
+                f"{path}: line {number} is not a JSON object; write each document as one line with an id and a text"
             ) from error
     if not records:
         raise BarmError(f"{path} is empty; name a file that holds documents")

@@ -1,5 +1,6 @@
 """Where the names stand in the documents, checked against them."""
 
+from contextlib import suppress
 from pathlib import PurePosixPath
 
 import polars as pl
@@ -9,6 +10,8 @@ from barm_core import BarmError, Input
 from .documents import DOCUMENT_IDS, Documents, column_of
 
 SPANS = pl.Schema({"doc_id": pl.String, "start": pl.Int64, "end": pl.Int64, "text": pl.String, "type": pl.String})
+_COUNT = "count characters (not bytes) from 0, up to but not including the end"
+_MOST_CUTTING = 0.2
 _HEADERS = {
     "doc_id": DOCUMENT_IDS,
     "start": ("start", "start_char", "begin"),
@@ -18,8 +21,8 @@ _HEADERS = {
 }
 
 
-def read_spans(table: Input, documents: Documents) -> pl.DataFrame:
-    """The table's rows as `SPANS`. A span's text, if it is given, must be what the document has there."""
+def read_spans(table: Input, documents: Documents) -> tuple[Documents, pl.DataFrame]:
+    """The table's rows as `SPANS`, after the documents as they count them: tools differ on Windows line ends."""
     headers = {name: column_of(table, *known) for name, known in _HEADERS.items()}
     for name in ("doc_id", "start", "end"):
         if headers[name] is None:
@@ -30,13 +33,33 @@ def read_spans(table: Input, documents: Documents) -> pl.DataFrame:
         _known_ids(given["doc_id"], documents, table.name),
         *(_offsets(given[end], table.name) for end in ("start", "end")),
     )
-    texts = []
+    try:
+        return documents, _checked(spans, documents, table.name)
+    except BarmError:
+        shorter = {doc_id: text.replace("\r\n", "\n") for doc_id, text in documents.items()}
+        with suppress(BarmError):
+            return shorter, _checked(spans, shorter, table.name)
+        raise
+
+
+def _checked(spans: pl.DataFrame, documents: Documents, name: str) -> pl.DataFrame:
+    """A span's text must be what the document has there. Spans without one must mostly keep words whole."""
+    texts, cutting = [], []
     for number, (doc_id, start, end, claimed, _) in enumerate(spans.iter_rows(), 1):
-        found = documents[doc_id][start:end].strip()
-        if not found or end > len(documents[doc_id]) or (claimed and claimed.split() != found.split()):
-            raise BarmError(f"{table.name}: span {number} {_misfit(doc_id, documents[doc_id], start, end, claimed)}")
+        document = documents[doc_id]
+        found = document[start:end].strip()
+        if not found or end > len(document) or (claimed and claimed.split() != found.split()):
+            raise BarmError(f"{name}: span {number} {_misfit(doc_id, document, start, end, claimed)}; {_COUNT}")
+        if not claimed and (_splits_word(document, start) or _splits_word(document, end)):
+            cutting.append(f"span {number}, {found[:60]!r}")
         texts.append(claimed or found)
+    if len(cutting) > _MOST_CUTTING * spans["text"].null_count():
+        raise BarmError(f"{name}: many spans cut a word, such as {cutting[0]}; {_COUNT}, or add a column named text")
     return spans.with_columns(text=pl.Series(texts, dtype=pl.String))
+
+
+def _splits_word(document: str, at: int) -> bool:
+    return 0 < at < len(document) and document[at - 1].lower().islower() and document[at].islower()
 
 
 def _known_ids(ids: pl.Series, documents: Documents, name: str) -> pl.Series:
@@ -62,10 +85,7 @@ def _offsets(texts: pl.Series, name: str) -> pl.Series:
 
 def _misfit(doc_id: str, document: str, start: int, end: int, claimed: str | None) -> str:
     if end > len(document):
-        fault = f"ends at {end}, but document {doc_id!r} has {len(document):,} characters"
-    elif claimed:
-        fault = f"is {claimed[:60]!r}, but document {doc_id!r} has {document[start:end][:60]!r} from {start} to {end}"
-    else:
-        fault = f"holds no text from {start} to {end} of document {doc_id!r}"
-    lines = ", and a Windows line end as two" if "\r\n" in document else ""
-    return f"{fault}; count characters (not bytes) from 0, up to but not including the end{lines}"
+        return f"ends at {end}, but document {doc_id!r} has {len(document):,} characters"
+    if claimed:
+        return f"is {claimed[:60]!r}, but document {doc_id!r} has {document[start:end][:60]!r} from {start} to {end}"
+    return f"holds no text from {start} to {end} of document {doc_id!r}"

@@ -21,7 +21,7 @@ class Context:
     def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
         counts, seen = table.view(("context", attributes, self.window), lambda: _count(table, attributes, self.window))
         idf = textkit.idf(statistics.counts(f"words within {self.window} in {' + '.join(attributes)}", seen))
-        weights, sizes = np.log1p(counts.data) * idf[counts.indices], np.diff(counts.indptr)
+        weights, sizes = np.log1p(counts.data) * idf.astype(np.float64)[counts.indices], np.diff(counts.indptr)
         owners = np.repeat(np.arange(len(table)), sizes)
         weights /= np.sqrt(np.bincount(owners, weights**2))[owners]
         offsets, words = counts.indptr.astype(np.int64), counts.indices.astype(np.int32)
