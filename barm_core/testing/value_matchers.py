@@ -55,15 +55,16 @@ def score_range(subject: Subject) -> None:
 
 
 def higher_is_alike(subject: Subject) -> None:
-    """Equal values score higher than different ones, on average.
+    """Equal values typically score no lower than different ones.
 
     Turn a distance into a likeness, such as 1 - distance. If it cannot score our values, pass your own as `sample=`.
     """
     scores = _square(subject.new(), Table.of(subject.sample))
     known, same = ~np.isnan(scores), np.eye(len(scores), dtype=bool)
     require((known & same).any() and (known & ~same).any(), "it scored no equal pair or no different one")
-    equal, different = scores[known & same].mean(), scores[known & ~same].mean()
-    require(equal > different, f"equal values score {equal:.3g} and different ones {different:.3g}")
+    equal, different = np.median(scores[known & same]), np.median(scores[known & ~same])
+    # They may tie: a measure of one relation, such as being an acronym, gives 0 to most pairs of either sort.
+    require(equal >= different, f"equal values score {equal:.3g} and different ones {different:.3g}")
 
 
 def tiny_tables(subject: Subject) -> None:
@@ -120,6 +121,18 @@ def chunks(subject: Subject) -> None:
     require_same(compare(left, right)[order], np.concatenate(list(parts)), "in chunks")
 
 
+def all_pairs(subject: Subject) -> None:
+    """If it has `prepare_all_pairs`, that grid holds the scores that `prepare` gives pair by pair.
+
+    Return a row per left row and a column per right row, with NaN where a value is missing.
+    """
+    matcher, table = subject.new(), _mixed(subject.sample)
+    if hasattr(matcher, "prepare_all_pairs"):
+        left, right = np.arange(len(table), dtype=np.int32)[::-2], np.arange(len(table), dtype=np.int32)[1:]
+        grid = matcher.prepare_all_pairs(table, tuple(table.values.columns[:1]), Statistics())(left, right)
+        require_same(_square(matcher, table)[np.ix_(left, right)], grid, "in the grid")
+
+
 def partitions(subject: Subject) -> None:
     """Some of the rows, in any order and with the statistics of all, score as they do in the whole table.
 
@@ -147,5 +160,5 @@ def save_and_load(subject: Subject) -> None:
 
 RULES = (
     *(score_range, higher_is_alike, tiny_tables, missing_values, odd_values, other_scripts),
-    *(chunks, partitions, save_and_load),
+    *(chunks, all_pairs, partitions, save_and_load),
 )

@@ -44,6 +44,12 @@ FAULTS = [
     ("value matcher", "odd_values", "table.text(*attributes)", "table.values[attributes[0]]"),
     ("value matcher", "other_scripts", "\\w", "[a-z]"),
     ("value matcher", "chunks", "gaps / span", "gaps / np.nanmax(gaps, initial=1)"),
+    (
+        "value matcher",
+        "all_pairs",
+        "\n        return compare",
+        "\n        return compare\n    prepare_all_pairs = prepare",
+    ),
     ("value matcher", "partitions", 'statistics.range("sizes", sizes)[1]', "np.nansum(sizes)"),
     ("value matcher", "save_and_load", "\n        def compare", SAVED_KEYS),
     ("record matcher", "learns", "return barm.probability(", "return 1 - barm.probability("),
