@@ -17,6 +17,7 @@ from .lineup import Lineup, runnable, several
 from .report import Findings, Report
 from .sets import DataSet, gather
 from .truth import Truth
+from .truth_files import read_truth
 from .worker import Worker
 
 SECTIONS = ("blockers", "measures", "matchers", "plans")
@@ -61,7 +62,7 @@ def compare(
     @functools.lru_cache(1)
     def opened(place: int) -> tuple[Job, Truth]:
         job = Job.of(*chosen[place].tables, **options)
-        return job, Truth.read(chosen[place].truth, job, seed)
+        return job, read_truth(chosen[place].truth, job, seed)
 
     for place in reversed(range(len(chosen))):  # a fault in the last set should not wait for all the others
         opened(place)

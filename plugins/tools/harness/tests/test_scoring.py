@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import barm_core as barm
 from barm_harness.folds import HELD_OUT, Folds
 from barm_harness.tallies import Bootstrap
-from barm_harness.truth import Truth
+from barm_harness.truth_files import read_truth
 
 # A record is its name, its true entity and the entity found. So few names make identical rows of different entities.
 RECORDS = st.lists(st.tuples(st.sampled_from("abcde"), st.integers(0, 3), st.integers(0, 3)), min_size=4, max_size=12)
@@ -42,7 +42,7 @@ def test_counts_are_those_of_the_input_rows(job_of, linking, kind, records):
         "clusters": {"id": frame(ids, names)["id"], "cluster": true},
         "sample": listing(judged, label=[int(pair in matches) for pair in judged]),
     }
-    truth = Truth.read(files[kind], job, seed=0)
+    truth = read_truth(files[kind], job, seed=0)
     assert (truth.matches.sum(), truth.possible) == (len(matches), len(every))
 
     joined = {(one, other) for one, other in judged if found[one] == found[other]}
@@ -62,11 +62,11 @@ def test_counts_are_those_of_the_input_rows(job_of, linking, kind, records):
 
 
 def test_within_one_table_a_matchs_match_is_a_match(job_of):
-    assert Truth.read(listing([(0, 1), (2, 1)]), job_of(frame(range(4), "abcd")), 0).matches.sum() == 3
+    assert read_truth(listing([(0, 1), (2, 1)]), job_of(frame(range(4), "abcd")), 0).matches.sum() == 3
 
 
 def test_records_without_a_cluster_are_not_judged(job_of):
-    truth = Truth.read({"id": ["r0", "r1", "r2"], "cluster": ["x", "x", None]}, job_of(frame(range(4), "abcd")), 0)
+    truth = read_truth({"id": ["r0", "r1", "r2"], "cluster": ["x", "x", None]}, job_of(frame(range(4), "abcd")), 0)
     assert [tally.sum() for tally in truth.agreement(np.zeros(4, int))] == [1, 1]
 
 
@@ -77,6 +77,7 @@ def test_records_without_a_cluster_are_not_judged(job_of):
         (listing([]), "holds no match"),
         ({"id": ["r0", "r1"], "cluster": [1, 2]}, "holds no match"),
         (listing([(0, 9)]), "names the id 'r9'"),
+        (listing([(0, 1), (1, 2)], same=[1, 0]), "seems to have labels in 'same'"),
         (listing([(0, 1)], label=[1]), "labels no pair 0"),
         (listing([(0, 1)], label=["maybe"]), "the truth has the label 'maybe'"),
         (listing([(0, 1), (1, 0)], label=[1, 0]), "labelled both ways"),
@@ -85,12 +86,12 @@ def test_records_without_a_cluster_are_not_judged(job_of):
 )
 def test_a_bad_truth_is_refused(job_of, file, message):
     with pytest.raises(barm.BarmError, match=message):
-        Truth.read(file, job_of(frame(range(4), "abcd")), 0)
+        read_truth(file, job_of(frame(range(4), "abcd")), 0)
 
 
 def test_an_empty_table_is_refused(job_of):
     with pytest.raises(barm.BarmError, match="holds no match"):
-        Truth.read(listing([]), job_of(frame([], "")), 0)
+        read_truth(listing([]), job_of(frame([], "")), 0)
 
 
 def test_no_entity_is_both_trained_on_and_tested():

@@ -62,7 +62,7 @@ def legend(chart: Chart) -> dict[str, tuple[str, str]]:
 
 def as_svg(chart: Chart) -> str:
     with matplotlib.rc_context(matplotlib.rcParamsDefault | _STYLE):  # type: ignore[arg-type]
-        figure = Figure(figsize=(5.4, 3.6), layout="constrained")
+        figure = Figure(figsize=(5.1, 3.5), layout="constrained")
         axes, looks = figure.subplots(), _looks(chart.series)
         for series in chart.series:
             _draw(axes, series, *looks[series.name])
