@@ -24,7 +24,7 @@ def read_conll(path: Path) -> tuple[Documents, pl.DataFrame]:
     for name, file in named_files(path, (*CONLL_ENDINGS, ".txt")).items():
         for number, words in enumerate(filter(None, _tagged_documents(file)), 1):
             doc_id = f"{name}-{number}"
-            documents[doc_id] = text = "".join(word if word == "\n" else f"{word} " for word, _ in words)
+            documents[doc_id] = text = "".join(word if word == "\n" else f"{word} " for word, _ in words).rstrip()
             spans += [(doc_id, start, end, text[start:end], type_ or None) for start, end, type_ in _names(words)]
     return documents, pl.DataFrame(spans, SPANS, orient="row")
 

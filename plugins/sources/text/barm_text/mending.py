@@ -18,7 +18,7 @@ def whole_names(mentions: pl.DataFrame, after: pl.Series) -> pl.Series:
     touches &= gap.is_between(0, pl.lit(after.str.extract(r"^(\s?)").str.len_chars()))
     is_cut = text.str.contains(_UNFINISHED) | (type_.is_not_null() & text.shift(-1).str.contains(r"^\p{Ll}"))
     runs_on = (touches & is_cut).fill_null(False)
-    finished = text + "\n" + pl.lit(after.str.extract(r"^\s*(\p{Ll}+)"))
+    finished = text + "\n" + pl.lit(after.str.extract(r"^(?:\r?\n)?(\p{Ll}+)"))
     pieces = mentions.select(
         piece=pl.when(text.str.contains(_HYPHENATED) & ~runs_on).then(pl.coalesce(finished, text)).otherwise(text),
         name=(~runs_on).shift(1, fill_value=True).cum_sum(),

@@ -68,7 +68,9 @@ def names(table: Table, attributes: tuple[str, ...], types: str = "") -> Names:
         men, women = (written.str.contains(rf"^{any_of(title)}[. ]").fill_null(False) for title in ("men", "women"))
         bare = _bare(written, pl.Series(sorts == Sort.PERSON))
         values = textkit.Values.of(f"names in {' + '.join(attributes)}", bare)
-        abbreviated = bare.str.contains(r"^(?:(?:\p{Lu}[.& ]*){2,7}|\p{Lu}\p{Ll}{1,4}\.)$").fill_null(False)
+        abbreviated = bare.str.contains(
+            r"^(?:\p{Lu}[.& ]*(?:\p{Ll}?\p{Lu}[.& ]*){1,6}|\p{Lu}\p{Ll}{1,4}\.)$"
+        ).fill_null(False)
         return Names(
             textkit.words_of(values, repeats=True),
             pl.Series(values.texts.to_list(), dtype=pl.String),
@@ -91,6 +93,7 @@ def _tidy(spellings: pl.Series) -> pl.Series:
     """Undo what printing and scanning do to the spaces between words."""
     return (
         spellings.str.slice(0, _LONGEST)
+        .str.normalize("NFC")
         .str.replace_all(r"(?:[¬\u00ad]|--|-\r?\n)\s*(\p{Ll})", "$1")
         .str.replace_all(r"(\p{Lu})[¬\u00ad]\s*(\p{Lu})", "$1$2")
         .str.replace_all(r"(\p{Ll}{2})(\p{Lu})", "$1 $2")

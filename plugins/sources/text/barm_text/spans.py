@@ -1,5 +1,6 @@
 """Where the names stand in the documents, checked against them."""
 
+import unicodedata
 from contextlib import suppress
 from pathlib import PurePosixPath
 
@@ -48,7 +49,7 @@ def _checked(spans: pl.DataFrame, documents: Documents, name: str) -> pl.DataFra
     for number, (doc_id, start, end, claimed, _) in enumerate(spans.iter_rows(), 1):
         document = documents[doc_id]
         found = document[start:end].strip()
-        if not found or end > len(document) or (claimed and claimed.split() != found.split()):
+        if not found or end > len(document) or (claimed and claimed != found and _words(claimed) != _words(found)):
             raise BarmError(f"{name}: span {number} {_misfit(doc_id, document, start, end, claimed)}; {_COUNT}")
         if not claimed and (_splits_word(document, start) or _splits_word(document, end)):
             cutting.append(f"span {number}, {found[:60]!r}")
@@ -56,6 +57,10 @@ def _checked(spans: pl.DataFrame, documents: Documents, name: str) -> pl.DataFra
     if len(cutting) > _MOST_CUTTING * spans["text"].null_count():
         raise BarmError(f"{name}: many spans cut a word, such as {cutting[0]}; {_COUNT}, or add a column named text")
     return spans.with_columns(text=pl.Series(texts, dtype=pl.String))
+
+
+def _words(text: str) -> list[str]:
+    return unicodedata.normalize("NFC", text).split()
 
 
 def _splits_word(document: str, at: int) -> bool:
@@ -74,8 +79,9 @@ def _known_ids(ids: pl.Series, documents: Documents, name: str) -> pl.Series:
 
 
 def _offsets(texts: pl.Series, name: str) -> pl.Series:
-    digits = texts.str.replace(r"[.,]0{1,2}$", "").str.replace_all(r"[,.'\s](\d{3})", "$1")  # as spreadsheets show them
-    offsets = digits.cast(pl.Int64, strict=False)
+    digits = texts.str.replace_all(r"[,.'\s](\d{3})\b", "$1").str.replace(",", ".")  # as spreadsheets show them
+    numbers = digits.cast(pl.Float64, strict=False)
+    offsets = numbers.set(numbers != numbers.floor(), None).cast(pl.Int64, strict=False)
     for place in (offsets.fill_null(-1) < 0).arg_true().head(1):
         raise BarmError(
             f"{name}: the {texts.name} of span {place + 1} is {texts[place] or ''!r}; give a count of characters from 0"
