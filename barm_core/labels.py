@@ -14,13 +14,15 @@ from .matrices import BlockingMatrix, PositioningMatrix
 from .table import Table
 
 _VERDICTS = {"1": "match", "true": "match", "0": "non-match", "false": "non-match", "?": "uncertain"}
+_DISCARDED = "x"
+_SIDES = "left_id", "right_id"
 
 
 @frozen(eq=False)
 class Labels:
     """`pairs` has `left_id`, `right_id`, `verdict` (match, non-match or uncertain) and `origin`.
 
-    A pair with a discarded record, as (source, id), teaches nothing and constrains nothing.
+    A pair with a discarded record, as (0 for left or 1 for right, id), teaches nothing and constrains nothing.
     """
 
     pairs: pl.DataFrame = field(
@@ -30,17 +32,25 @@ class Labels:
 
     @classmethod
     def read(cls, data: Any) -> Self:
-        """Take a file or frame of `left_id`, `right_id` and `label`: 1, 0 or `?`. A blank label is unanswered."""
+        """Take a file or frame of `left_id`, `right_id` and `label`: 1, 0 or `?`. A blank label is unanswered.
+
+        The label `x`, with one id filled in, discards that record.
+        """
         if data is None:
             return cls()
         given = Input.read(data, "the labels")
         given = Input(given.name, given.frame.rename(lambda name: name.strip().lower()))
         label = given.text("label").str.to_lowercase().str.strip_suffix(".0")
-        if len(wrong := label.filter(~label.is_in(list(_VERDICTS)))):
+        if len(wrong := label.filter(~label.is_in([*_VERDICTS, _DISCARDED]))):
             raise BarmError(f"{given.name} has the label {wrong[0]!r}; use 1, 0 or ?")
         origin = given.text("origin") if "origin" in given.frame.columns else pl.lit("user")
-        ids = pl.DataFrame([given.text("left_id"), given.text("right_id")]).fill_null("")
-        return cls(ids.with_columns(verdict=label.replace(_VERDICTS), origin=origin).drop_nulls("verdict"))
+        ids = pl.DataFrame({side: given.text(side) for side in ("left_id", "right_id")}).fill_null("")
+        rows = ids.with_columns(verdict=label.replace(_VERDICTS), origin=origin).drop_nulls("verdict")
+        named = rows.filter(verdict=_DISCARDED).select(_SIDES).rows()
+        if any(bool(left) == bool(right) for left, right in named):
+            raise BarmError(f"{given.name} has the label 'x' on a pair; use 1, 0 or ?, or one id to discard a record")
+        discarded = frozenset((0, left) if left else (1, right) for left, right in named)
+        return cls(rows.filter(pl.col("verdict") != _DISCARDED), discarded)
 
     @property
     def ids(self) -> set[str]:
@@ -48,18 +58,23 @@ class Labels:
         named = {*self.pairs["left_id"], *self.pairs["right_id"]}
         return named | {name.partition(":")[2] for name in named}
 
+    def by_row(self, table: Table, names: Sequence[str]) -> pl.DataFrame:
+        """`pairs`, with the `low` and the `high` row of the table that each names."""
+        one, other = (rows_of(table, names, self.pairs[column], side) for side, column in enumerate(_SIDES))
+        return self.pairs.with_columns(low=np.minimum(one, other), high=np.maximum(one, other))
+
+    def discarded_rows(self, table: Table, names: Sequence[str]) -> list[int]:
+        ids = [pl.Series(sorted(id_ for at, id_ in self.discarded if at == side), dtype=pl.String) for side in (0, 1)]
+        return [int(row) for side in (0, 1) for row in rows_of(table, names, ids[side], side)]
+
     def locate(self, table: Table, names: Sequence[str]) -> tuple[PositioningMatrix, Floats]:
         """The decided pairs as rows of the table, with 1 for a match and 0 for a non-match."""
-        pairs = self.pairs.filter(pl.col("verdict") != "uncertain")
-        one, other = (
-            rows_of(table, names, pairs[f"{side}_id"], number) for number, side in enumerate(["left", "right"])
-        )
-        pairs = pairs.with_columns(low=np.minimum(one, other), high=np.maximum(one, other))
+        pairs = evolve(self, pairs=self.pairs.filter(pl.col("verdict") != "uncertain")).by_row(table, names)
         if len(torn := pairs.filter(pl.col("verdict").n_unique().over("low", "high") > 1)):
             raise BarmError(
                 f"{torn['left_id'][0]!r} and {torn['right_id'][0]!r} are labelled both ways; keep one label"
             )
-        dropped = [row for source, id_ in self.discarded for row in table.members.filter(source=source, id=id_)["row"]]
+        dropped = self.discarded_rows(table, names)
         pairs = pairs.filter(
             pl.col("low") < pl.col("high"), ~pl.col("low").is_in(dropped), ~pl.col("high").is_in(dropped)
         )
