@@ -1,0 +1,154 @@
+"""Many measures over all pairs, or over a blocker's, of which only the best are ever held."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import count
+from typing import Any, Self
+
+import numpy as np
+from attrs import field, frozen
+
+import barm_core as barm
+from barm_core import BarmError, Compare, Mask, Rows, Scores, Step
+
+from .catalogue import CONTEXT, FAMILY, GOOD
+from .material import Material
+from .ranking import Best, Nearest, Ranking
+
+BATCH = 250_000  # scores that a thread holds at once
+# All pairs are compared up to these limits. An alignment's work grows with the product of the two lengths.
+MOST_PAIRS, MOST_PAIRS_OF_CHARACTERS = 10_000_000, 2_000_000_000
+_LONGEST = 1000  # characters that a measure reads
+
+Batch = tuple[Rows, Rows, Scores]
+
+
+@frozen(eq=False, slots=False)
+class Battery:
+    """`measures` and `good` are value matchers, as `NAME[:K=V,...]`. Only the rows that are `kept` take part."""
+
+    material: Material
+    measures: tuple[str, ...]
+    good: tuple[str, ...]
+    kept: Mask
+    all_pairs: bool
+    _statistics: barm.Statistics = field(factory=barm.Statistics, init=False)
+
+    @classmethod
+    def of(
+        cls,
+        material: Material,
+        measure: Sequence[str] = (),
+        good: Sequence[str] = (),
+        all_pairs: bool | None = None,
+        without: Mask | None = None,
+    ) -> Self:
+        """By default the whole catalogue, over all pairs unless they are too many."""
+        if not material.compared:
+            raise BarmError("there is no column to compare; name one with --column")
+        kept = np.ones(len(material.table), bool) if without is None else ~without
+        if all_pairs is None:
+            lengths = material.texts.str.len_chars().clip(0, _LONGEST).to_numpy() * kept
+            all_pairs = not material.job.options.blocker and (
+                _across(material.table, kept) <= MOST_PAIRS
+                and _across(material.table, lengths) <= MOST_PAIRS_OF_CHARACTERS
+            )
+        measures = tuple(dict.fromkeys(measure or _catalogue(material)))
+        battery = cls(material, measures, tuple(good or (measures[: len(GOOD)] if measure else GOOD)), kept, all_pairs)
+        _ = battery._matchers  # a mistyped name should not wait for the scan
+        return battery
+
+    def __len__(self) -> int:
+        """How many pairs each measure scores."""
+        return _across(self.material.table, self.kept) if self.all_pairs else len(self._candidates)
+
+    @staticmethod
+    def family(measure: str) -> str:
+        name = Step.parse(measure).plugin
+        return CONTEXT if name == CONTEXT else FAMILY.get(name, "other")
+
+    def scan(self, depth: int, nearest: int = 0) -> tuple[dict[str, Ranking], dict[str, Ranking]]:
+        """Each measure's `depth` best pairs, and for each good measure every row's `nearest`, all best first.
+
+        A pair with a measure's lowest possible score has nothing in common, and is never among them.
+        """
+        measures = list(dict.fromkeys([*self.measures, *(self.good if nearest else ())]))
+        stage, done = f"Scoring {len(self):,} pairs by {len(measures)} measures", count(1)
+
+        def stream(measure: str) -> tuple[Ranking, Ranking]:
+            lowest, _ = getattr(self._matchers[measure], "bounds", (0, 1))
+            floor = np.nextafter(np.float32(lowest), np.float32(np.inf))
+            best, near = Best(depth, floor), Nearest(nearest, np.full(len(self.kept), floor))
+            for batch in self._batches(measure):
+                if depth:
+                    best.add(*batch)
+                if nearest and measure in self.good:
+                    near.add(*batch)
+            barm.hooks().barm_progress(stage=stage, done=next(done), total=len(measures))
+            return best.kept, near.kept
+
+        found = dict(zip(measures, barm.in_parallel(stream, measures), strict=True))
+        nearby = {measure: found[measure][1] for measure in self.good if nearest}
+        return {measure: found[measure][0] for measure in self.measures}, nearby
+
+    def scores(self, left: Rows, right: Rows) -> Scores:
+        """A row per measure of these pairs' scores."""
+        rows = barm.in_parallel(lambda measure: self._prepared(measure, "prepare")(left, right), self.measures)
+        return np.array(rows, np.float32)
+
+    @cached_property
+    def _matchers(self) -> dict[str, Any]:
+        steps = {measure: Step.parse(measure) for measure in (*self.measures, *self.good)}
+        return {measure: barm.load("value matcher", step.plugin, **step.options) for measure, step in steps.items()}
+
+    @cached_property
+    def _candidates(self) -> barm.PositioningMatrix:
+        pairs = self.material.job.block()
+        return pairs[self.kept[pairs.left] & self.kept[pairs.right]]
+
+    def _prepared(self, measure: str, method: str) -> Compare:
+        material = self.material
+        attributes = (self.family(measure) == CONTEXT and material.contexts) or material.compared
+        compare: Compare = getattr(self._matchers[measure], method)(material.table, attributes, self._statistics)
+        return lambda left, right: np.asarray(compare(left, right), np.float32)
+
+    def _batches(self, measure: str) -> Iterator[Batch]:
+        if self.all_pairs:
+            yield from self._grids(measure)
+            return
+        compare = self._prepared(measure, "prepare")
+        for start in range(0, len(self._candidates), BATCH):
+            pairs = self._candidates[start : start + BATCH]
+            yield pairs.left, pairs.right, compare(pairs.left, pairs.right)
+
+    def _grids(self, measure: str) -> Iterator[Batch]:
+        """A few left rows at a time, against every right row after the first of them."""
+        has_kernel = hasattr(self._matchers[measure], "prepare_all_pairs")
+        compare = self._prepared(measure, "prepare_all_pairs" if has_kernel else "prepare")
+        rows = np.arange(len(self.kept), dtype=np.int32)
+        lefts, rights = (rows[side][self.kept[side]] for side in self.material.table.sides)
+        height = max(BATCH // max(len(rights), 1), 1)
+        for start in range(0, len(lefts), height):
+            left, right = lefts[start : start + height], rights[rights > lefts[start]]
+            if len(right):
+                pairs = (left, right) if has_kernel else (left.repeat(len(right)), np.tile(right, len(left)))
+                scores = compare(*pairs).reshape(len(left), len(right))
+                yield left[:, None], right[None, :], np.where(left[:, None] < right, scores, np.nan)
+
+
+def _catalogue(material: Material) -> list[str]:
+    of_context = [name for name, family in FAMILY.items() if family == CONTEXT]
+    if material.contexts:
+        try:
+            barm.load("value matcher", of_context[0])
+            return list(FAMILY)
+        except barm.PluginError as error:
+            logging.getLogger("barm").warning("going on without the measures of context: %s", error)
+    return [name for name in FAMILY if name not in of_context]
+
+
+def _across(table: barm.Table, weights: np.ndarray) -> int:
+    """The sum, over all pairs, of the product of the two rows' weights."""
+    left, right = (int(weights[side].sum()) for side in table.sides)
+    return left * right if table.linking else (left * left - int((weights.astype(np.int64) ** 2).sum())) // 2

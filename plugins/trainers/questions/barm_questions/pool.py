@@ -1,0 +1,54 @@
+"""The paper's pool: each measure's best pairs in balance, then each row's nearest under a few good measures."""
+
+from typing import Self
+
+import numpy as np
+import polars as pl
+from attrs import frozen
+
+from .answers import Answers
+from .battery import Battery
+from .options import DEPTH, NEAREST
+from .ranking import Ranking
+
+_LOOK_AHEAD = 50_000
+
+
+@frozen(eq=False)
+class Pool:
+    """`pairs` has each pair once, in the order of asking: its rows `low` and `high`, and what first proposed it.
+
+    That is a `stage` (best or nearest), a `measure` and the pair's `rank` there.
+    """
+
+    pairs: pl.DataFrame
+
+    @classmethod
+    def of(cls, battery: Battery, depth: int = DEPTH, nearest: int = NEAREST) -> Self:
+        return cls.of_rankings(*battery.scan(depth, nearest))
+
+    @classmethod
+    def of_rankings(cls, best: dict[str, Ranking], nearest: dict[str, Ranking]) -> Self:
+        """The measures take turns, so wherever the labeller stops, all are judged to the same depth."""
+        stages = [_in_turn(stage, rankings) for stage, rankings in [("best", best), ("nearest", nearest)] if rankings]
+        return cls(pl.concat(stages).unique(["low", "high"], keep="first", maintain_order=True))
+
+    def __len__(self) -> int:
+        return self.pairs.height
+
+    def __call__(self, answers: Answers) -> tuple[int, int] | None:
+        """The first pair that the answers leave open."""
+        for part in self.pairs.iter_slices(_LOOK_AHEAD):
+            if len(still_open := np.flatnonzero(~answers.settle(part))):
+                return part["low"][int(still_open[0])], part["high"][int(still_open[0])]
+        return None
+
+
+def _in_turn(stage: str, rankings: dict[str, Ranking]) -> pl.DataFrame:
+    parts = [
+        pl.DataFrame(
+            {"low": np.minimum(pairs.left, pairs.right), "high": np.maximum(pairs.left, pairs.right)}
+        ).with_columns(stage=pl.lit(stage), measure=pl.lit(measure), rank=pl.int_range(1, pl.len() + 1))
+        for measure, pairs in rankings.items()
+    ]
+    return pl.concat(parts).sort("rank", maintain_order=True)

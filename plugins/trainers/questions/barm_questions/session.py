@@ -1,0 +1,124 @@
+"""Labelling, apart from how it is shown. The labels file is the only state, and is saved at every answer."""
+
+import logging
+import os
+from pathlib import Path
+
+import polars as pl
+from attrs import define, field
+
+import barm_core as barm
+
+from .answers import Answers
+from .guidelines import GUIDELINES
+from .material import Material
+
+LABELS = {"match": "1", "non-match": "0", "uncertain": "?"}
+_COLUMNS = "left_id", "right_id", "label", "origin", "guidelines"
+_INFERRED = pl.col("origin").str.to_lowercase().eq_missing("inferred")
+
+Line = tuple[str | None, str | None, str]
+
+
+@define(eq=False)
+class Session:
+    """With no `guidelines`, those of the file's last answer hold. By default only the strict ones `infer` labels."""
+
+    material: Material
+    path: str | os.PathLike[str]
+    guidelines: str | None = None
+    infer: bool | None = None
+    answers: Answers = field(init=False)
+    history: list[Line] = field(factory=list, init=False)  # what this session has added
+    _lines: pl.DataFrame = field(init=False)  # the file, less its inferred labels
+    _stamp: tuple[int, ...] | None = field(init=False)
+    _format: barm.Source = field(init=False)
+
+    def __attrs_post_init__(self) -> None:
+        barm.check_outputs([self.path], [given.location for given in self.material.job.inputs])
+        self._format = barm.load("source", Path(self.path).suffix.lstrip(".").lower() or "csv")
+        self._load()
+
+    def answer(self, pair: tuple[int, int], verdict: str) -> None:
+        """Say that two rows, the lower first, are a match, a non-match or uncertain."""
+        if verdict not in LABELS:
+            raise barm.unknown("verdict", verdict, LABELS)
+        self._add((self.material.ids[pair[0]], self.material.ids[pair[1]], LABELS[verdict]))
+
+    def discard(self, row: int) -> None:
+        """Set a record aside as ill-formed. Nothing more is asked of it, and its answers no longer count."""
+        id_, table = self.material.ids[row], self.material.table
+        self._add((None, id_, "x") if table.linking and table.source[row] else (id_, None, "x"))
+
+    def undo(self) -> bool:
+        """Take back this session's last answer, if it has one, with all that followed from it."""
+        if not self.history:
+            return False
+        self._refresh()
+        same = (pl.col(column).eq_missing(cell) for column, cell in zip(_COLUMNS, self.history[-1], strict=False))
+        self._save(self._lines.remove(*same))
+        self.history.pop()
+        return True
+
+    def _add(self, line: Line) -> None:
+        self._refresh()
+        added = pl.DataFrame([(*line, "user", self.guidelines)], dict.fromkeys(_COLUMNS, pl.String), orient="row")
+        self._save(pl.concat([self._lines, added], how="diagonal"))
+        self.history.append(line)
+
+    def _refresh(self) -> None:
+        """What an editor or another session has saved meanwhile must not be lost."""
+        if _stamp(self.path) not in (self._stamp, None):
+            self._load()
+
+    def _load(self) -> None:
+        self._stamp = _stamp(self.path)
+        lines = _read(self.path) if self._stamp else pl.DataFrame(schema=dict.fromkeys(_COLUMNS, pl.String))
+        recorded = lines["guidelines"].drop_nulls().str.to_lowercase()
+        self.guidelines = self.guidelines or recorded.last() or "strict"  # type: ignore[assignment]
+        if self.guidelines not in GUIDELINES:
+            raise barm.unknown("set of guidelines named", str(self.guidelines), GUIDELINES)
+        self._lines = lines.remove(_INFERRED)
+        self.answers = self._understood(self._lines)
+        before = Answers.of(barm.Labels.read(lines.filter(_INFERRED)), self.material).given
+        still = pl.concat([self.answers.given, self.answers.inferred])
+        if stale := before.join(still, on=before.columns, how="anti").height:
+            logging.getLogger("barm").warning(
+                "%s has inferred labels that no longer follow from its answers (%s), and the next answer removes them; "
+                "to keep one, first set its origin to user",
+                self.path,
+                stale,
+            )
+
+    def _understood(self, lines: pl.DataFrame) -> Answers:
+        transitive = self.guidelines == "strict" if self.infer is None else self.infer
+        return Answers.of(barm.Labels.read(lines), self.material, transitive)
+
+    def _save(self, lines: pl.DataFrame) -> None:
+        answers, ids = self._understood(lines), self.material.ids
+        inferred = answers.inferred.with_columns(
+            left_id=ids.gather(answers.inferred["low"]),
+            right_id=ids.gather(answers.inferred["high"]),
+            label=pl.col("verdict").replace(LABELS),
+            origin=pl.lit("inferred"),
+        )
+        self._format.write(pl.concat([lines, inferred.select(_COLUMNS[:4])], how="diagonal"), os.fspath(self.path))
+        self._lines, self.answers, self._stamp = lines, answers, _stamp(self.path)
+
+
+def _stamp(path: str | os.PathLike[str]) -> tuple[int, ...] | None:
+    """Changes whenever the file does. An empty file is as good as none."""
+    if not Path(path).is_file() or not (status := Path(path).stat()).st_size:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def _read(path: str | os.PathLike[str]) -> pl.DataFrame:
+    """Our columns as text, under our names, and the user's own as they are."""
+    barm.Labels.read(path)  # refuses, by name, a file that holds no labels
+    frame = barm.Input.read(path, "the labels").frame
+    ours = {name: name.strip().lower() for name in frame.columns if name.strip().lower() in _COLUMNS}
+    given = barm.Input(str(path), frame.rename(ours))
+    return given.frame.with_columns(
+        given.text(name) if name in ours.values() else pl.lit(None, pl.String).alias(name) for name in _COLUMNS
+    )

@@ -1,0 +1,141 @@
+"""Questions in the terminal, one key to an answer. The user's text is never read as markup or as a control code."""
+
+import contextlib
+import re
+import sys
+from collections.abc import Iterator
+
+import click
+from rich import box
+from rich.console import Console, Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from .guidelines import GUIDELINES
+from .pool import Pool
+from .session import Session
+
+_VERDICTS = {"y": "match", "n": "non-match", "u": "uncertain"}
+_KEYS = _VERDICTS | {"l": "discard left", "r": "discard right", "b": "back", "g": "guidelines", "q": "quit"}
+_LONGEST = 400  # characters shown of a value
+_CONTRADICTIONS = 5  # shown
+_WORD = re.compile(r"\w+")
+
+
+def ask(session: Session, pool: Pool, introduction: str) -> None:
+    """Until the labeller quits. Even when nothing is left to ask, the last answer can still be taken back."""
+    console = Console(highlight=False)
+    console.print(_text(introduction))
+    with contextlib.suppress(KeyboardInterrupt, EOFError), console.screen() as screen:
+        pair, guided, notice = pool(session.answers), not session.answers.given.height, introduction
+        while pair or session.history:
+            shown = Group(*_screen(session, pool, pair, guided, notice))
+            if console.is_terminal:
+                screen.update(_fitted(console, shown))
+            else:
+                console.print(shown)
+            while (key := _key()) not in (_KEYS if pair else ("b", "q")):
+                pass
+            if key == "q":
+                break
+            guided = key == "g" and not guided
+            if key != "g":
+                notice = _act(session, pair, key)
+                pair = pool(session.answers)
+    for line in _contradictions(session):
+        console.print(line)
+    console.print(_text(_tally(session, pool)))
+    if session.history:
+        console.print(_text(f"Saved in {session.path}. Pass it as --labels, or run this command again to go on."))
+
+
+def _key() -> str:
+    if key := click.getchar() if sys.stdin.isatty() else sys.stdin.read(1):
+        return key.lower()
+    raise EOFError
+
+
+def _act(session: Session, pair: tuple[int, int] | None, key: str) -> str:
+    if key == "b" or not pair:
+        return "Taken back." if session.undo() else "There is no answer of this sitting to take back."
+    ids = session.material.ids
+    if key in _VERDICTS:
+        session.answer(pair, _VERDICTS[key])
+        return f"Saved as {_VERDICTS[key]}: {ids[pair[0]]} / {ids[pair[1]]}"
+    session.discard(row := pair[key == "r"])
+    return f"Discarded: {ids[row]}"
+
+
+def _screen(
+    session: Session, pool: Pool, pair: tuple[int, int] | None, guided: bool, notice: str
+) -> Iterator[RenderableType]:
+    """The keys come before the records, so that a short window cuts off only the end of those."""
+    yield _text(_tally(session, pool), "dim")
+    yield _text(notice, "dim")
+    if contradictions := session.answers.contradictions.height:
+        yield _text(f"Contradictions: {contradictions:,}. They are listed when you quit.", "yellow")
+    keys = [Text.assemble((key, "bold cyan"), f" {meaning}") for key, meaning in _KEYS.items() if pair or key in "bq"]
+    yield Text("  ").join(keys)
+    if not pair:
+        yield Text("\nNothing is left to ask.", "bold green")
+        return
+    if guided:
+        rules = Table.grid(padding=(0, 2))
+        for verdict, rule in GUIDELINES[str(session.guidelines)].items():
+            rules.add_row(_text(verdict, "bold"), _text(rule))
+        yield from (Text(f"\nThe {session.guidelines} guidelines", "bold underline"), rules)
+    yield _side_by_side(session, pair)
+
+
+def _fitted(console: Console, shown: RenderableType) -> RenderableType:
+    lines = console.render_lines(shown, pad=False)
+    if len(lines) <= console.height:
+        return shown
+    kept = [Text.assemble(*((part.text, part.style or "") for part in line)) for line in lines[: console.height - 1]]
+    return Group(*kept, Text(f"… {len(lines) - len(kept)} more lines: enlarge the window, then press g", "yellow"))
+
+
+def _side_by_side(session: Session, pair: tuple[int, int]) -> Table:
+    material = session.material
+    left, right = map(material.describe, pair)
+    table = Table(box=box.SIMPLE_HEAD, expand=True, pad_edge=False)
+    table.add_column(style="dim", max_width=20, overflow="fold")
+    for side, row in zip(["left", "right"], pair, strict=True):
+        source = f": {material.sources[material.table.source[row]]}" if len(material.sources) > 1 else ""
+        table.add_column(_text(side + source), ratio=1, overflow="fold")
+    for heading in left | right:
+        one, other = left.get(heading, ""), right.get(heading, "")
+        if one or other:
+            compared = heading == "name" if material.corpus else heading in material.table.chosen()
+            table.add_row(_text(heading), _cell(one, other * compared), _cell(other, one * compared))
+    return table
+
+
+def _cell(value: str, other: str) -> Text:
+    """Words that the other value lacks stand out, as does a name in its passage."""
+    text = _text(value if len(value) <= _LONGEST else value[:_LONGEST] + "…")
+    shared = set(_WORD.findall(other.casefold()))
+    for word in _WORD.finditer(text.plain if other else ""):
+        text.stylize("bold" if word[0].casefold() in shared else "bold yellow", *word.span())
+    text.highlight_regex("⟦.*?⟧", "bold cyan")
+    return text
+
+
+def _tally(session: Session, pool: Pool) -> str:
+    answers = session.answers
+    given = ", ".join(f"{answers.given.filter(verdict=verdict).height:,} {verdict}" for verdict in _VERDICTS.values())
+    still_open = len(pool) - int(answers.settle(pool.pairs).sum())
+    return f"{given}, {answers.inferred.height:,} inferred, {answers.discarded.sum():,} discarded; {still_open:,} to go"
+
+
+def _contradictions(session: Session) -> Iterator[Text]:
+    answers, ids = session.answers, session.material.ids
+    for low, high, _ in answers.contradictions.head(_CONTRADICTIONS).iter_rows():
+        chain = " = ".join(repr(ids[row]) for row in answers.chain(low, high))
+        yield _text(f"Contradiction: {chain}, but {ids[low]!r} ≠ {ids[high]!r}.", "yellow")
+    if count := answers.contradictions.height:
+        yield _text(f"Contradictions: {count:,}. To mend one, change one of its labels in {session.path}.", "yellow")
+
+
+def _text(text: str, style: str = "") -> Text:
+    return Text(re.sub(r"[\x00-\x1f\x7f-\x9f]", "\N{REPLACEMENT CHARACTER}", " ".join(text.split())), style)
