@@ -4,8 +4,11 @@ from attrs import field, frozen, validators
 
 from barm_core import BlockingMatrix, Table
 
+from .crowds import chain_crowds
 from .keys import key_matrix
 from .search import best_partners
+
+_WORDY = ("title", "organisation", "person_name", "authors", "text")
 
 
 @frozen
@@ -13,7 +16,8 @@ class RareKeys:
     """Pairs records that share a key held by at most `largest` rows, and keeps each record's `k` best.
 
     An attribute in `attributes` gives its whole value. One in `words` gives its `rarest` few words. Records that
-    agree on more and rarer values are better. With neither named, every attribute gives both.
+    agree on more and rarer values are better. With neither named, every attribute gives its whole value, and those
+    that are running text their words too.
     """
 
     attributes: tuple[str, ...] = ()
@@ -23,8 +27,11 @@ class RareKeys:
     k: int = field(default=6, validator=validators.gt(0))
 
     def block(self, table: Table) -> BlockingMatrix:
-        named = self.attributes or self.words
-        whole, words = (table.chosen(names) if names or not named else () for names in (self.attributes, self.words))
+        whole, words = (table.chosen(names) if names else () for names in (self.attributes, self.words))
+        if not whole and not words:
+            whole = table.chosen()
+            words = tuple(name for name in whole if table.attribute(name).kind in _WORDY)
         keys, counts = key_matrix(table, whole, words, self.rarest)
         k = min(self.k, len(table) + 1)
-        return BlockingMatrix.from_pairs(table, *best_partners(table, keys, counts, self.largest, k))
+        best = BlockingMatrix.from_pairs(table, *best_partners(table, keys, counts, self.largest, k))
+        return best | BlockingMatrix.from_pairs(table, *chain_crowds(table, keys, counts, self.largest))

@@ -7,6 +7,8 @@ import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 import barm_core as barm
 from barm_key import RareKeys, search
@@ -46,9 +48,18 @@ def brute_force(rows, border, largest, k):
     largest=st.integers(2, 6),
     k=st.sampled_from([1, 3, 10**9]),
 )
-def test_the_pairs_are_those_of_brute_force(rows, border, largest, k):
+def test_the_pairs_are_those_of_brute_force_and_chains_within_crowds(rows, border, largest, k):
     blocking = RareKeys(COLUMNS, largest=largest, k=k).block(table_of(rows, border))
-    assert pairs_of(blocking) == brute_force(rows, border, largest, k)
+    expected = brute_force(rows, border, largest, k)
+    assert pairs_of(blocking) >= expected
+
+    def common_keys(row):
+        held = {key: sum(other[key[0]] == key[1] for other in rows) for key in enumerate(rows[row]) if key[1]}
+        return {key: count for key, count in held.items() if count > 1}
+
+    for one, other in pairs_of(blocking) - expected:
+        assert common_keys(one) == common_keys(other)
+        assert min(common_keys(one).values()) > largest
 
 
 @pytest.mark.parametrize("threads", [1, 2, 7])
@@ -81,3 +92,12 @@ def test_swapped_names_meet():
 def test_a_value_in_every_row_adds_no_pairs():
     table = table_of([("same", "same", str(row // 2)) for row in range(100_000)])
     assert pairs_of(RareKeys().block(table)) == {(row, row + 1) for row in range(0, 100_000, 2)}
+
+
+@pytest.mark.parametrize("border", [None, 5000])
+def test_crowds_of_near_copies_are_chained_apart_from_one_another(border):
+    rows = [("same", "xy"[row % 2], f"own {row}") for row in range(10_000)]
+    blocking = RareKeys(COLUMNS).block(table_of(rows, border))
+    graph = coo_array((np.ones(len(blocking)), (blocking.left, blocking.right)), shape=(len(rows), len(rows)))
+    assert connected_components(graph, directed=False)[1].tolist() == [0, 1] * 5000
+    assert len(blocking) <= 3 * len(rows)

@@ -76,25 +76,12 @@ def _search(
     """`partial` and `own` are working space: a zero per indexed row, and a zero per token."""
     k = nearest.shape[1]
     touched, cosines = np.empty(len(partial) + 1, np.int32), np.empty(k, np.float32)
-    shortlist, promise = np.empty(2 * k + 10, np.int32), np.empty(2 * k + 10, np.float32)
+    likely, estimates = np.empty(2 * k + 10, np.int32), np.empty(2 * k + 10, np.float32)
     for place in range(len(nearest)):
-        asker, allowance, count = first_asker + place, budget, 0
-        for at in range(vectors.starts[asker], vectors.starts[asker + 1]):
-            token, weight = vectors.tokens[at], vectors.weights[at]
-            start = index.starts[token]
-            end = min(index.starts[token + 1], start + np.uint64(allowance))
-            allowance -= np.int64(end - start)  # type: ignore[assignment]
-            for entry in range(start, end):
-                row = index.tokens[entry]
-                touched[np.uint64(count)] = row
-                count += partial[row] == 0
-                partial[row] += weight * index.weights[entry]
-        for at in range(len(promise)):
-            promise[at] = 0
-        listed = 0
-        for found in touched[:count]:
-            if partial[found] > promise[-1] and found + first_indexed != asker:
-                textkit.keep_best(shortlist, promise, found + first_indexed, np.float64(partial[found]))
-                listed += 1
-            partial[found] = 0
-        textkit.closest(vectors, asker, shortlist[:listed], 0.0, own, nearest[place], cosines)
+        asker = first_asker + place
+        listed, _ = textkit.shortlist(
+            vectors, index, asker, asker - first_indexed, budget, partial, touched, likely, estimates
+        )
+        for at in range(listed):
+            likely[at] += first_indexed
+        textkit.closest(vectors, asker, likely[:listed], 0.0, own, nearest[place], cosines)
