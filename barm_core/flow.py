@@ -120,7 +120,7 @@ class Job:
         registry.progress("Learning")
         # The threshold only cuts the answer, and sums split over BLAS threads round differently: neither may matter.
         with (
-            blame("trainer with record matcher", f"{plan.trainer.plugin}, {plan.record_matcher.plugin}"),
+            blame(f"trainer {plan.trainer.plugin!r} or the record matcher", plan.record_matcher.plugin),
             threadpool_limits(1),
         ):
             calibration = trainer.train(matching, matcher, clusterer, evolve(self.constraints, threshold=0.5))

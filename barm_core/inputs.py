@@ -46,6 +46,8 @@ class Input:
         if column not in self.frame.columns:
             raise unknown(f"column in {self.name} named", column, self.frame.columns)
         values = self.frame[column]
+        if column == "*" or (column.startswith("^") and column.endswith("$")):  # Polars takes these for patterns
+            values = values.alias(f"{column}'")
         if values.dtype.is_float():  # whole numbers turn into floats wherever a frame has gaps
             return values.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
         if values.dtype == pl.List(pl.String):

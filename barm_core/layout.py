@@ -12,7 +12,7 @@ from .plan import Plan
 def side_by_side(pairs: pl.DataFrame, inputs: Sequence[Input], plan: Plan, linking: bool) -> pl.DataFrame:
     """`left_id`, `right_id`, `score` and `review`, then the rest of both records."""
     bodies = [
-        pl.DataFrame([column for column in given.frame if column.name != source.id])
+        pl.DataFrame({column.name: column for column in given.frame if column.name != source.id})
         for given, source in zip(inputs, plan.sources, strict=True)
     ]
     sides = bodies if linking else [_stacked(inputs, bodies)] * 2
@@ -23,7 +23,7 @@ def side_by_side(pairs: pl.DataFrame, inputs: Sequence[Input], plan: Plan, linki
             name = f"{side}_{column.name}"
             while name in columns:  # an `id` column that is not the id
                 name += "_"
-            columns[name] = column.gather(pairs[f"{side}_member"] - start)
+            columns[name] = column.alias("").gather(pairs[f"{side}_member"] - start)
     return pl.DataFrame(columns)
 
 
@@ -40,7 +40,7 @@ def _stacked(inputs: Sequence[Input], frames: list[pl.DataFrame]) -> pl.DataFram
     records = pl.concat(frames, how="diagonal_relaxed")
     source = np.repeat(np.arange(len(inputs)), [given.frame.height for given in inputs])
     names = pl.Series(_free_name("source", records.columns), [given.name for given in inputs])
-    return pl.DataFrame([names.gather(source), *records])
+    return records.insert_column(0, names.gather(source))
 
 
 def _free_name(name: str, columns: Collection[str]) -> str:

@@ -3,10 +3,13 @@
 import functools
 import logging
 import re
+import shlex
+import sys
 import tomllib
 import traceback
 from collections.abc import Sequence
 from importlib import metadata, resources
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 import pluggy
@@ -124,10 +127,16 @@ def catalogued(kind: str) -> dict[str, str]:
     }
 
 
+def installer() -> str:
+    """The command that installs into this environment, whether or not it is active. One made by uv has no pip."""
+    python = shlex.quote(sys.executable)
+    return f"{python} -m pip install" if find_spec("pip") else f"uv pip install --no-editable --python {python}"
+
+
 def missing(kind: str, name: str) -> PluginError:
     """The error for a plugin that is not installed: how to install one of ours, or else the nearest name."""
     if paths := catalogued(kind).get(name):
-        return PluginError(f"the {kind} {name!r} is not installed; in BARM's folder, run: pip install . {paths}")
+        return PluginError(f"the {kind} {name!r} is not installed; in BARM's folder, run: {installer()} . {paths}")
     what = "source plugin for the file ending" if kind == "source" else kind
     return PluginError(f"{unknown(what, name, installed(kind))} (or pip install the package that provides it)")
 

@@ -39,7 +39,7 @@ def _title(package: Any) -> str:
 def _list() -> None:
     """Imports no plugin."""
     if not any(map(registry.installed, registry.GROUPS)):
-        click.echo("No plugins are installed. In BARM's folder, run: pip install ./plugins/default")
+        click.echo(f"No plugins are installed. In BARM's folder, run: {registry.installer()} ./plugins/default")
     for kind in filter(registry.installed, registry.GROUPS):
         click.echo(f"{kind.capitalize().removesuffix('s')}s")
         by_package: dict[Any, list[str]] = defaultdict(list)

@@ -134,3 +134,11 @@ def test_parquet_keeps_its_types(cli):
     pl.DataFrame(RIGHT).write_csv("right.tsv", separator="\t")
     cli("link", "left.parquet", "right.tsv", "-o", "out.parquet")
     assert pl.read_parquet("out.parquet").select("right_id", "left_visits").rows() == [("y", 1), ("z", 2)]
+
+
+@pytest.mark.parametrize("header", ["*", "^name$", "", "member", "row", "1"])
+def test_no_header_has_a_meaning_of_its_own(header):
+    left, right = ({"id": table["id"], header: table["name"], "city": table["city"]} for table in (LEFT, RIGHT))
+    result = barm.link(left, right, keep="left")
+    assert ids(result.pairs) == [("a", "y"), ("b", "z"), ("c", None)]
+    assert result.entities[header].to_list() == LEFT["name"] + RIGHT["name"]

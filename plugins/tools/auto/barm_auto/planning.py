@@ -67,7 +67,7 @@ def _attributes(groups: list[Group]) -> list[Attribute]:
     unnamed_people = kinds & {"birth_date", "gender"} and not kinds & set(NAME_KINDS)
     attributes: dict[str, Attribute] = {}
     for group in groups:
-        name = " + ".join(group.first.headers)
+        name = " + ".join(group.first.headers).lstrip("^*") or "*'"  # Polars takes such names for patterns
         is_person = unnamed_people and group.kind == "title" and kind_by_header(name) == "name"
         while name in attributes:
             name += "'"

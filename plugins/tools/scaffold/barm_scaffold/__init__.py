@@ -45,7 +45,8 @@ def new_plugin(context: click.Context, kind: str, name: str, into: str) -> None:
     if is_command or name in barm.installed(kind.replace("-", " ")) or util.find_spec(folder.name.replace("-", "_")):
         raise barm.BarmError(f"an installed plugin or package is already named {name!r}; choose another name")
     _write(folder, _files(kind, name))
-    click.echo(f"Wrote {folder}. In that folder, install it and run its tests:\n\n  pip install -e . pytest\n  pytest")
+    click.echo(f"Wrote {folder}. In that folder, with BARM's environment active, install it and run its tests:")
+    click.echo("\n  pip install -e . pytest\n  pytest")
 
 
 def _files(kind: str, name: str) -> dict[str, str]:
