@@ -8,7 +8,7 @@ import polars as pl
 
 from barm_core import BarmError
 
-from .documents import Documents, read_text
+from .documents import Documents, read_text, text_lines
 from .folders import CONLL_ENDINGS, named_files
 from .spans import SPANS
 
@@ -31,7 +31,7 @@ def read_conll(path: Path) -> tuple[Documents, pl.DataFrame]:
 
 def _tagged_documents(file: Path) -> Iterator[Tagged]:
     words: Tagged = []
-    for number, line in enumerate(re.split(r"\r\n?|\n", read_text(file)), 1):
+    for number, line in enumerate(text_lines(read_text(file)), 1):
         cells = line.split()
         if not cells:
             words += [_BREAK] if words and words[-1] != _BREAK else []

@@ -7,7 +7,7 @@ from typing import Any, Self
 import polars as pl
 from attrs import frozen
 
-from barm_core import BarmError, Input
+from barm_core import BarmError, Input, slices
 
 from .conll import read_conll
 from .documents import Documents, read_documents
@@ -18,6 +18,7 @@ from .spans import read_spans
 
 WINDOW = 25  # words kept on each side of a mention
 _REACH = 20 * WINDOW  # characters in which they are sought
+_BATCH = 10_000  # mentions whose surroundings are held at once
 _WORD = r"\p{Han}|[\w--\p{Han}]+"
 
 
@@ -50,11 +51,10 @@ class Corpus:
     def spellings(self, min_frequency: int = 1) -> pl.DataFrame:
         """See `barm_text.spellings`."""
         mentions = self.mentions.sort(pl.all()).unique(["doc_id", "start", "end"], keep="last", maintain_order=True)
-        spans = [(self.documents[doc_id], start, end) for doc_id, start, end, *_ in mentions.iter_rows()]
-        before = pl.Series([text[max(start - _REACH, 0) : start] for text, start, _ in spans], dtype=pl.String)
-        after = pl.Series([text[end : end + _REACH] for text, _, end in spans], dtype=pl.String)
+        parts = slices(len(mentions), len(mentions) // _BATCH + 1)
+        around = pl.concat(self._around(mentions[part]) for part in parts)
         mentions = mentions.with_columns(
-            contexts=_contexts(before, after), name=whole_names(mentions, after), number=pl.col("doc_id").rank("dense")
+            around["contexts"], name=whole_names(mentions, around["after"]), number=pl.col("doc_id").rank("dense")
         )
         table = mentions.group_by("text").agg(
             pl.len().cast(pl.Int64).alias("count"),
@@ -65,10 +65,18 @@ class Corpus:
         )
         return table.filter(pl.col("count") >= min_frequency).sort("count", "text", descending=[True, False])
 
-
-def _contexts(before: pl.Series, after: pl.Series) -> pl.Series:
-    before, after = before.str.extract_all(_WORD).list.tail(WINDOW), after.str.extract_all(_WORD).list.head(WINDOW)
-    return (before.list.join(" ") + " <> " + after.list.join(" ")).str.strip_chars()
+    def _around(self, mentions: pl.DataFrame) -> pl.DataFrame:
+        """Each mention's context, and the word after it, with any space before that."""
+        spans = [(self.documents[doc_id], start, end) for doc_id, start, end, *_ in mentions.iter_rows()]
+        sides = {
+            "before": [text[max(start - _REACH, 0) : start] for text, start, _ in spans],
+            "after": [text[end : end + _REACH] for text, _, end in spans],
+        }
+        before, after = (pl.col(side).str.extract_all(_WORD).list for side in sides)
+        contexts = before.tail(WINDOW).list.join(" ") + " <> " + after.head(WINDOW).list.join(" ")
+        return pl.DataFrame(sides, dict.fromkeys(sides, pl.String)).select(
+            contexts=contexts.str.strip_chars(), after=pl.col("after").str.extract(r"^(\s{0,2}\w*)")
+        )
 
 
 def spellings(

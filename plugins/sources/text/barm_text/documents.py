@@ -40,6 +40,11 @@ def read_text(path: Path) -> str:
     return str(match)
 
 
+def text_lines(text: str) -> list[str]:
+    """`splitlines` would also split at characters that JSON allows within a string."""
+    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+
 def column_of(table: Input, *names: str) -> str | None:
     """The first of these columns that the table has, whatever its case and spacing."""
     headers = {"_".join(header.lower().replace("-", " ").split()): header for header in reversed(table.frame.columns)}
@@ -47,15 +52,16 @@ def column_of(table: Input, *names: str) -> str | None:
 
 
 def _json_lines(path: Path) -> pl.DataFrame:
-    records = []
-    for number, line in enumerate(read_text(path).split("\n"), 1):
+    """Or one array of objects, over any number of lines."""
+    text, records = read_text(path), []
+    is_array = text.lstrip().startswith("[")
+    for number, line in enumerate([text] if is_array else text_lines(text), 1):
         try:
-            if line.strip():
-                records.append({key: None if value is None else str(value) for key, value in json.loads(line).items()})
+            found = json.loads(line) if is_array else [json.loads(line)] if line.strip() else []
+            records += [{key: str(value) for key, value in each.items() if value is not None} for each in found]
         except (ValueError, AttributeError, RecursionError) as error:
-            raise BarmError(
-                f"{path}: line {number} is not a JSON object; write each document as one line with an id and a text"
-            ) from error
+            fault = "it is not a JSON array of objects" if is_array else f"line {number} is not a JSON object"
+            raise BarmError(f"{path}: {fault}; write each document as one line with an id and a text") from error
     if not records:
         raise BarmError(f"{path} is empty; name a file that holds documents")
     try:

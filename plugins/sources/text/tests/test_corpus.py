@@ -57,7 +57,8 @@ def test_files_as_people_save_them(tmp_path, encoding, newline):
     (tmp_path / "a.txt").write_text(TEXT, encoding, newline=newline)
     lines = "\n" + json.dumps({"ID": "a", "Text": TEXT, "year": 1}, ensure_ascii=False) + "\n"
     (tmp_path / "a.jsonl").write_text(lines, encoding, newline=newline)
-    for documents in (tmp_path, tmp_path / "a.txt", tmp_path / "a.jsonl"):
+    (tmp_path / "a.json").write_text(f"[{lines}]", encoding, newline=newline)
+    for documents in (tmp_path, *tmp_path.iterdir()):
         for spans in (SPANS, SPANS.drop("text"), SPANS.with_columns(doc_id=pl.lit("a.txt"))):
             assert Corpus.read(documents, spans).mentions.equals(SPANS)
 

@@ -7,9 +7,10 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 import barm_textkit as textkit
-from barm_core import Compare, Counts, Floats, Rows, Scores, Statistics, Table
+from barm_core import Compare, Counts, Floats, Rows, Scores, Statistics, Table, slices
 
 NAME = "<>"  # where the name stood
+_BATCH = 10_000  # texts that are split into words at once
 
 
 @frozen
@@ -75,8 +76,9 @@ def _words_near(column: pl.Series, window: int) -> pl.DataFrame:
     sides = pl.col("text").str.splitn(NAME, 2).struct
     before, after = (sides[side].str.extract_all(r"\S+") for side in (0, 1))
     near = pl.concat_list(before.list.tail(window), after.list.head(window))
-    words = texts.select("row", word=pl.when(after.is_null()).then(before).otherwise(near))
-    return words.explode("word").drop_nulls()
+    word = pl.when(after.is_null()).then(before).otherwise(near)
+    batches = (texts[part] for part in slices(len(texts), len(texts) // _BATCH + 1))
+    return pl.concat(batch.select("row", word=word).explode("word").drop_nulls() for batch in batches)
 
 
 @textkit.kernel
