@@ -1,6 +1,8 @@
 from .answers import Answers as Answers
 from .battery import Battery as Battery
 from .material import Material as Material
+from .options import DEPTH as DEPTH
+from .options import NEAREST as NEAREST
 from .options import material_options as material_options
 from .options import pool_options as pool_options
 from .pool import Pool as Pool

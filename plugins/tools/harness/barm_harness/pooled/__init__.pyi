@@ -1,0 +1,1 @@
+from .evaluating import rank as rank
