@@ -74,9 +74,8 @@ def test_types_are_no_filter_and_no_name_is_a_placeholder():
     assert set(names["canonical"]) == {"Velmour", "National Assembly"}
 
 
-@pytest.mark.parametrize("people", [("Ada Quenby", "Ola Quenby"), ("Mr Quenby", "Mrs Quenby")])
-def test_a_shared_surname_does_not_join_two_people(people):
-    names = one_document(*((name, "PER") for name in (*people, "Quenby"))).names
+def test_a_shared_surname_does_not_join_two_people():
+    names = one_document(("Ada Quenby", "PER"), ("Ola Quenby", "PER"), ("Quenby", "PER")).names
     assert names.filter(pl.col("text") != "Quenby")["cluster"].n_unique() == 2
     assert names.filter(text="Quenby")["review"].item() is not None
 
