@@ -78,6 +78,7 @@ class Worker:
         try:
             _exchange(self._process, cloudpickle.dumps((self.job, self.timeout)))
         except (EOFError, OSError) as error:
+            self.close()
             raise BarmError("the process that runs the plugins did not start; reinstall barm-harness") from error
         return self._process
 

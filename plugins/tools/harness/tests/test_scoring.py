@@ -65,6 +65,12 @@ def test_within_one_table_a_matchs_match_is_a_match(job_of):
     assert read_truth(listing([(0, 1), (2, 1)]), job_of(frame(range(4), "abcd")), 0).matches.sum() == 3
 
 
+def test_uncertain_pairs_and_discarded_records_are_not_judged(job_of):
+    file = listing([(0, 1), (0, 2), (1, 2), (2, 3), (3, 3)], label=["1", "0", "?", "1", "x"])
+    file["right_id"][-1] = None
+    assert read_truth(file, job_of(frame(range(4), "abcd")), 0).listed.matches.tolist() == [True, False]
+
+
 def test_records_without_a_cluster_are_not_judged(job_of):
     truth = read_truth({"id": ["r0", "r1", "r2"], "cluster": ["x", "x", None]}, job_of(frame(range(4), "abcd")), 0)
     assert [tally.sum() for tally in truth.agreement(np.zeros(4, int))] == [1, 1]

@@ -38,7 +38,7 @@ def run(bench: Bench, sets: matchers.MeasureSets) -> Section:
     rows = [_row(bench, row) for row in with_progress("Whole plans", _entries(bench, sets))]
     if len(gains := _gains(rows)) > 1:
         plan = evolve(bench.plan, **{_STAGES[row.name]: getattr(row.plan, _STAGES[row.name]) for row in gains})
-        rows.append(_row(bench, Row("combined", ", ".join(row.setting for row in gains), plan=plan)))
+        rows.append(_row(bench, Row("combined", ", ".join(f"{row.name} {row.setting}" for row in gains), plan=plan)))
     sample = bench.truth.kind == "sample"
     method = _METHOD + (
         " Only labelled pairs count, so there is no B-cubed." if sample else " B³ is B-cubed, per record."
@@ -99,6 +99,7 @@ def _chart(rows: Sequence[Row]) -> Chart:
     for name in dict.fromkeys(row.name for row in shown):
         own = [(row.cost.seconds, row.figures["f1"], row.setting) for row in shown if row.name == name and row.cost]
         x, y, labels = zip(*own, strict=True)
+        labels = labels if name != "combined" else (name,)  # its setting is too long for a label
         series.append(Series(name, x, y, "baseline" if name == STARTING_PLAN else "points", labels))
     caption = "Up and to the left is better. The colour says which stage was changed."
     if hidden := [row.label for row in scored if row not in shown]:
