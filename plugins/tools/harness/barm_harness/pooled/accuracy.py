@@ -1,5 +1,6 @@
 """Step 4 of the paper: precision, recall and F1 at the m best, overall and by kind of pair (Figs. 1 and 2)."""
 
+import itertools
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -27,36 +28,35 @@ def at_peak(study: Study) -> Section:
         for name in study.leaders
     }
     for measure, pairs in study.peaks.items():
-        best, top = study.best[measure], study.best[measure][: study.even]
-        ends = np.concatenate([top.left, top.right])
-        means = {name: values[ends].mean() if len(ends) else np.nan for name, values in study.traits.items()}
+        best = study.best[measure]
         alone = judged.worth(best[~np.isin(best.keys, rivals[family(measure)])]).sum()
-        rows.append(study.row(measure, {**judged.accuracy(pairs), "m": len(pairs), "own": alone, **means}, "f1"))
-    overall = [values[~judged.without].mean() for values in study.traits.values()]
+        rows.append(study.row(measure, {**judged.accuracy(pairs), "m": len(pairs), "own": alone}, "f1"))
     method = (
         f"Each measure's m best pairs are taken as matches, at the m up to {study.depth:,} that gives its highest F1. "
-        f"Own counts the matches in its {study.depth:,} best that no other family has in theirs. Length, words and "
-        f"frequency are means over its {study.even:,} best pairs; over all records they are "
-        "{:.1f}, {:.1f} and {:.1f}.".format(*overall)
+        f"Own counts the matches in its {study.depth:,} best that no other family has in theirs."
     )
-    minor = [Heading(name, name.title(), ".1f", minor=True) for name in study.traits]
-    headings = *_ACCURACY, Heading("m", "m", ",.0f"), Heading("own", "Own", ",.0f"), *minor
+    headings = *_ACCURACY, Heading("m", "m", ",.0f"), Heading("own", "Own", ",.0f")
     labels = "Measure", "Family", ""
     return Section("peaks", "Measures", method, labels, "F1", headings, ranked(rows), [_curves(study, "precision")])
 
 
 def at_depths(study: Study, depths: Sequence[int]) -> Section:
     judged, rows = study.judgements, []
-    for m in depths:
-        for measure in study.peaks:
-            pairs = study.best[measure][:m]
-            labelled = judged.labelled(pairs).mean() if len(pairs) else np.nan
-            rows.append(study.row(measure, {**judged.accuracy(pairs), "labelled": labelled}, "f1", f"The {m:,} best"))
-    method = "The same at fixed m. A measure that finds anything in common in fewer than m pairs is scored on those."
+    for m, measure in itertools.product(depths, study.peaks):
+        pairs = study.best[measure][:m]
+        ends = np.concatenate([pairs.left, pairs.right])
+        each = {name: values[ends] for name, values in study.traits.items()} | {"labelled": judged.labelled(pairs)}
+        means = {name: float(values.mean()) for name, values in each.items() if len(pairs)}
+        rows.append(study.row(measure, {**judged.accuracy(pairs), **means}, "f1", f"The {m:,} best"))
+    method = (
+        "The same at fixed m. A measure that finds anything in common in fewer than m pairs is scored on those. "
+        "Length, words and frequency are means over the m; over all records they are {:.1f}, {:.1f} and {:.1f}."
+    ).format(*(values[~judged.without].mean() for values in study.traits.values()))
+    headings = *_ACCURACY, *(Heading(name, name.title(), ".1f", minor=True) for name in study.traits)
     if not judged.whole:
         method += " Precision is exact only where all the pairs are labelled, and recall counts only the known matches."
-    headings = _ACCURACY if judged.whole else (*_ACCURACY, Heading("labelled", "Labelled", ".0%"))
-    labels = "Measure", "Family", "Depth"
+        headings = *headings, Heading("labelled", "Labelled", ".0%")
+    labels = "Measure", "", "Depth"
     return Section("depths", "At the m best", method, labels, "F1", headings, ranked(rows), [_curves(study, "recall")])
 
 
@@ -85,7 +85,7 @@ def by_trait(study: Study, trait: str) -> Section:
     caption = "The best measure of each family. A point stands at its band's upper end, and the last is open."
     chart = Chart(f"Recall by {title}", caption, axis, "Recall", series if low < high else [], log_x=True)
     method = f"Each measure's {study.even:,} best pairs, and the matches, split by the {axis.lower()} of the two."
-    headings, labels = (*_ACCURACY, Heading("matches", "Matches", ",.0f")), ("Measure", "Family", title.capitalize())
+    headings, labels = (*_ACCURACY, Heading("matches", "Matches", ",.0f")), ("Measure", "", title.capitalize())
     return Section(trait, f"By {title}", method, labels, "F1", headings, ranked(rows), [chart])
 
 

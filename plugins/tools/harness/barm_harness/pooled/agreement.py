@@ -37,7 +37,7 @@ def between(study: Study) -> Section:
         "matches that both have, and added those of the partner alone. The correlations are of their scores on the "
         f"{len(pooled):,} pairs that any measure ranks so high: over all pairs, unrelated ones would drown them."
     )
-    labels, chart = ("Partner", "Family", "Measure"), _chart(study, rows)
+    labels, chart = ("Partner", "", "Measure"), _chart(study, rows)
     return Section("between", "Between measures", method, labels, "Joint recall", _HEADINGS, ranked(rows), [chart])
 
 
@@ -55,9 +55,9 @@ def _correlations(scores: Floats) -> Floats:
 def _chart(study: Study, rows: list[Row]) -> Chart:
     best, total, series = next(iter(study.peaks)), study.judgements.wanted.scores.sum(), []
     for family in study.leaders:
-        if own := [row for row in rows if (row.group, row.setting) == (best, family)]:
+        if own := [row for row in rows if (row.group, study.battery.family(row.name)) == (best, family)]:
             own.sort(key=lambda row: -row.figures["added"])
             shared, added = ([row.figures[key] / total for row in own] for key in ("shared", "added"))
-            series.append(Series(family, shared, added, labels=[own[0].name]))
-    caption = "A point is a measure, and both axes are shares of all the matches. Each family's highest is named."
+            series.append(Series(family, shared, added, labels=[own[0].name, *[""] * (len(own) - 1)]))
+    caption = "A point is a measure, and both axes are shares of all the matches. The families' highest are named."
     return Chart(f"What the others add to {best}", caption, "Matches shared with it", "Matches added to it", series)

@@ -18,6 +18,7 @@ from .judgements import Judgements, entities_in
 from .study import Study
 
 _DEPTHS = 100, 250, 500
+_DEEPEST = 20_000  # pairs per measure, which bounds the memory
 _SHOWN = 8  # measures in the terminal, besides the best of each family
 
 
@@ -38,21 +39,20 @@ def rank(
     if credit is not None and not 0 < credit < 1:
         raise BarmError(f"--credit is a share of a match; give one between 0 and 1, not {credit}")
     depths = sorted(set(several(at) or [*(m for m in _DEPTHS if m < depth), depth]))
-    if depths[0] < 1 or depths[-1] > depth:
-        raise BarmError(
-            "the measures are ranked by their best pairs; give a --depth of at least 1, and no --at above it"
-        )
+    if min(*depths, depth) < 1 or max(*depths, depth) > _DEEPEST:
+        raise BarmError(f"the measures are ranked by their best pairs; give --depth and --at from 1 to {_DEEPEST:,}")
     material = Material.read(*data, **reading)
     answers = entities_in(reading.get("spans"), material) if truth is None else truth
     judgements = Judgements.read(answers, material, credit, seed)
     battery = Battery.of(material, several(measure), several(good), all_pairs, judgements.without)
-    study = Study.of(battery, judgements, depth, nearest)
+    deep_enough = min(2 * len(judgements.wanted), _DEEPEST)
+    study = Study.of(battery, judgements, max(*depths, depth, deep_enough), nearest)
     sections = [
         accuracy.at_peak(study),
         accuracy.at_depths(study, depths),
         *(accuracy.by_trait(study, trait) for trait in study.traits),
+        *([simulation.simulate(study, depth)] if judgements.whole else []),
         *([agreement.between(study)] if len(study.best) > 1 else []),
-        *([simulation.simulate(study)] if judgements.whole else []),
     ]
     paths = [os.fspath(each) for each in (*data, reading.get("spans"), truth) if isinstance(each, str | os.PathLike)]
     findings = Findings(

@@ -17,9 +17,10 @@ _HEADINGS = (
 _EXAMPLES, _LONGEST = 5, 40
 
 
-def simulate(study: Study) -> Section:
-    judged, pool = study.judgements, Pool.of_rankings(study.best, study.nearest).pairs
-    stages = {f"each measure's {study.depth:,} best": pool.filter(stage="best")}
+def simulate(study: Study, depth: int) -> Section:
+    best = {measure: pairs[:depth] for measure, pairs in study.best.items()}
+    judged, pool = study.judgements, Pool.of_rankings(best, study.nearest).pairs
+    stages = {f"each measure's {depth:,} best": pool.filter(stage="best")}
     if study.nearest:
         stages["and each record's nearest"] = pool
     rows = []

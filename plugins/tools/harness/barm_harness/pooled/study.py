@@ -17,6 +17,8 @@ from .judgements import Judgements
 
 @frozen(eq=False, slots=False)
 class Study:
+    """`best` has each measure's best pairs down to `depth`."""
+
     battery: Battery
     judgements: Judgements
     best: dict[str, Ranking]
@@ -66,7 +68,7 @@ class Study:
         chosen = figures[score]
         return Row(
             measure,
-            self.battery.family(measure),
+            "" if group else self.battery.family(measure),
             group,
             {key: float(figure.value if isinstance(figure, Figure) else figure) for key, figure in figures.items()},
             chosen if isinstance(chosen, Figure) else None,
