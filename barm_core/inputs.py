@@ -7,7 +7,7 @@ from typing import Any, Self
 from urllib.parse import urlsplit
 
 import polars as pl
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from . import registry
 from .errors import BarmError, blame, unknown
@@ -22,6 +22,7 @@ class Input:
     frame: pl.DataFrame
     library: str = "polars"
     location: str | None = None
+    original: Any = field(default=None, repr=False)  # a pandas frame, whose index and types Polars does not keep
 
     @classmethod
     def read(cls, data: Any, name: str) -> Self:
@@ -31,11 +32,15 @@ class Input:
             with blame("source", plugin):
                 frame = registry.load("source", plugin).read(os.fspath(data))
             return cls(Path(data).name, frame, location=os.fspath(data))
+        if isinstance(data, list | tuple) and any(isinstance(item, str | os.PathLike) for item in data):
+            raise BarmError(f"{name} is a list of text; pass each file on its own, or a column as {{'name': values}}")
         library = type(data).__module__.partition(".")[0]
         try:
-            if library == "pandas":  # its object columns may mix numbers and text, which Arrow refuses
-                mixed = [column for column, kind in data.dtypes.items() if kind == "object"]
-                return cls(name, pl.from_pandas(data.astype(dict.fromkeys(mixed, "string"))), library)
+            if library == "pandas":
+                from . import pandas_frames
+
+                original = data.to_frame() if data.ndim == 1 else data
+                return cls(name, pandas_frames.to_polars(original), library, original=original)
             frame = data.collect() if isinstance(data, pl.LazyFrame) else pl.DataFrame(data, strict=False)
         except (ImportError, TypeError, ValueError, pl.exceptions.PolarsError) as error:
             raise BarmError(f"cannot read {name} as a table: {error}") from error
@@ -52,9 +57,7 @@ class Input:
             return values.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
         if values.dtype == pl.List(pl.String):
             return values
-        if values.dtype.is_nested() or values.dtype in (pl.Object, pl.Binary, pl.Duration):
-            values = pl.Series(column, [None if value is None else str(value) for value in values], pl.String)
-        return values.cast(pl.String).str.strip_chars().replace("", None)
+        return as_text(values).str.strip_chars().replace("", None)
 
     def ids(self, column: str | None) -> pl.Series:
         """The id of each row: that column, or the row's number from 1."""
@@ -74,6 +77,12 @@ class Input:
         if self.library == "pandas":
             return frame.to_pandas()
         return frame.to_arrow() if self.library == "pyarrow" else frame
+
+
+def as_text(values: pl.Series) -> pl.Series:
+    if values.dtype.is_nested() or values.dtype in (pl.Object, pl.Binary, pl.Duration):
+        return pl.Series(values.name, [None if value is None else str(value) for value in values.to_list()], pl.String)
+    return values.cast(pl.String)
 
 
 def read_all(tables: Sequence[Any], linking: bool) -> tuple[Input, ...]:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import polars as pl
 
-from .inputs import Input
+from .inputs import Input, as_text
 from .plan import Plan
 
 
@@ -37,7 +37,13 @@ def _stacked(inputs: Sequence[Input], frames: list[pl.DataFrame]) -> pl.DataFram
     """Several sources' rows under one header, after a column that names each row's source."""
     if len(frames) == 1:
         return frames[0]
-    records = pl.concat(frames, how="diagonal_relaxed")
+    types: dict[str, set[pl.DataType]] = {}
+    for column in (column for frame in frames for column in frame if column.dtype != pl.Null):
+        types.setdefault(column.name, set()).add(column.dtype)
+    # Only text, or a wider integer, holds two types' values unchanged.
+    mixed = {name for name, found in types.items() if len(found) > 1 and not all(kind.is_integer() for kind in found)}
+    alike = [pl.DataFrame({c.name: as_text(c) if c.name in mixed else c for c in frame}) for frame in frames]
+    records = pl.concat(alike, how="diagonal_relaxed")
     source = np.repeat(np.arange(len(inputs)), [given.frame.height for given in inputs])
     names = pl.Series(_free_name("source", records.columns), [given.name for given in inputs])
     return records.insert_column(0, names.gather(source))

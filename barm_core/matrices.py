@@ -131,7 +131,7 @@ class BlockingMatrix(PositioningMatrix):
     def load(cls, path: Location, table: Table) -> Self:
         saved = load_archive(path, "blocking matrix")
         if saved["fingerprint"] != table.fingerprint:
-            raise BarmError(f"{path} was made for tables with other ids; block these tables again")
+            raise BarmError(f"{path} was made for tables with other records or ids; block these tables again")
         members = pl.DataFrame({"source": saved["sources"], "id": pl.Series(saved["ids"], dtype=pl.String)})
         rows = members.join(table.members, on=["source", "id"], maintain_order="left")["row"].to_numpy()
         return cls.from_pairs(table, rows[saved["left"]], rows[saved["right"]])

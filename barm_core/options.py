@@ -1,7 +1,8 @@
 """The everyday options, and the plan that follows from them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import starmap
+from numbers import Real
 from pathlib import Path
 from typing import Any, Literal
 
@@ -14,15 +15,25 @@ from .model import Model
 from .plan import Comparison, Plan, Prior, Step
 from .stacking import source_plans
 
+_ANSWERS = {"yes": True, True: True, "no": False, False: False, "infer": None, None: None}
 _UNTRIED = Prior(agreement=1.0, conflict=1.0)  # an added measure has little say until it is learnt to deserve more
 
 
 def _several(value: Any) -> tuple[Any, ...]:
-    return () if value is None else tuple(value) if isinstance(value, list | tuple | set) else (value,)
+    many = isinstance(value, Collection) and not isinstance(value, str | Mapping) and not hasattr(value, "fit")
+    return () if value is None else tuple(value) if many else (value,)
 
 
 def _column_pairs(value: Mapping[str, str] | Sequence[str] | str) -> tuple[str, ...]:
-    return tuple(f"{one}={other}" for one, other in value.items()) if isinstance(value, Mapping) else _several(value)
+    pairs = value.items() if isinstance(value, Mapping) else _several(value)
+    return tuple(pair if isinstance(pair, str) else "=".join(pair) for pair in pairs)
+
+
+def _answers(value: Any) -> tuple[bool | None, ...]:
+    for answer in _several(value):
+        if answer not in _ANSWERS:
+            raise unknown("answer for duplicates", str(answer), ["yes", "no", "infer"])
+    return tuple(_ANSWERS[answer] for answer in _several(value))
 
 
 def _step(value: Any) -> Step | None:
@@ -67,7 +78,7 @@ class Options:
     id: tuple[str | None, ...] = field(default=(), converter=_several)
     ignore: tuple[str, ...] = field(default=(), converter=_several)
     match: tuple[str, ...] = field(default=(), converter=_column_pairs)
-    duplicates: tuple[bool | None, ...] = field(default=(), converter=_several)
+    duplicates: tuple[bool | None, ...] = field(default=(), converter=_answers)
     threshold: float | None = None
     keep: Literal["left", "all"] | None = None
     labels: Any = None
@@ -82,8 +93,8 @@ class Options:
     partitions: int = 1
 
     def __attrs_post_init__(self) -> None:
-        if self.threshold is not None and not 0 < self.threshold <= 1:
-            raise BarmError(f"the threshold is a probability; give one above 0 and up to 1, not {self.threshold}")
+        if self.threshold is not None and not (isinstance(self.threshold, Real) and 0 < float(self.threshold) <= 1):
+            raise BarmError(f"the threshold is a probability; give one above 0 and up to 1, not {self.threshold!r}")
         if self.keep not in (None, "left", "all"):
             raise unknown("way to keep rows named", str(self.keep), ["left", "all"])
         if self.partitions < 1:

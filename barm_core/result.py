@@ -29,12 +29,20 @@ class Result:
     @cached_property
     def pairs(self) -> Any:
         """The matches: `left_id`, `right_id`, `score`, `review`, then both records side by side."""
-        return self._inputs[0].hand_back(self._side_by_side())
+        if not self._from_pandas:
+            return self._inputs[0].hand_back(self._side_by_side())
+        from . import pandas_frames
+
+        return pandas_frames.pairs(self._side_by_side(), self._listed, self._inputs, self.plan, self.table.linking)
 
     @cached_property
     def entities(self) -> Any:
         """Every input row, in order, with its `cluster`, `score` and `review`."""
-        return self._inputs[0].hand_back(self._with_entities())
+        if not self._from_pandas:
+            return self._inputs[0].hand_back(self._with_entities())
+        from . import pandas_frames
+
+        return pandas_frames.entities(self._with_entities(), self._inputs)
 
     @cached_property
     def summary(self) -> str:
@@ -95,12 +103,20 @@ class Result:
         }
         return self._inputs[0].hand_back(pl.DataFrame(explained))
 
-    def _side_by_side(self) -> pl.DataFrame:
+    @property
+    def _from_pandas(self) -> bool:
+        return all(given.original is not None for given in self._inputs)
+
+    @cached_property
+    def _listed(self) -> pl.DataFrame:
         pairs = self._answers.matches
         if self._keep and self.table.linking:
             kept = map(self._answers.unmatched, ["left", "right"] if self._keep == "all" else ["left"])
             pairs = pl.concat([pairs, *kept], how="diagonal").sort("left_member", "right_member", nulls_last=True)
-        return layout.side_by_side(pairs, self._inputs, self.plan, self.table.linking)
+        return pairs
+
+    def _side_by_side(self) -> pl.DataFrame:
+        return layout.side_by_side(self._listed, self._inputs, self.plan, self.table.linking)
 
     def _with_entities(self) -> pl.DataFrame:
         return layout.with_entities(self._answers.members, self._inputs)

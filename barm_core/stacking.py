@@ -34,7 +34,9 @@ def stack(inputs: Sequence[Input], plan: Plan, linking: bool, labelled: Collecti
         sources.append(np.full(len(first), number, np.int32))
         rows_so_far += len(first)
     stacked = pl.concat(_same_types(values), rechunk=True)
-    return Table(stacked, plan.attributes, np.concatenate(sources), pl.concat(members, rechunk=True), linking)
+    return Table(
+        stacked, plan.attributes, np.concatenate(sources), pl.concat(members, rechunk=True), linking, tuple(inputs)
+    )
 
 
 def _records(given: Input, source: SourcePlan, attributes: Sequence[Attribute]) -> pl.DataFrame:

@@ -27,8 +27,8 @@ def summarise(inputs: Sequence[Input], answers: Answers) -> str:
         *_sources(inputs, plan, answers.constraints),
         *_columns(inputs, plan),
         f"Compared {_count(len(answers.resolution.compared), 'pair')} of distinct records.",
-        f"Found {_count(matches, 'match', 'matches')}: the {_count(len(members), 'record')} are "
-        f"{_count(len(sizes), 'entity', 'entities')}, {(sizes > 1).sum():,} of them with more than one record.",
+        f"Found {_count(matches, 'match', 'matches')}. The {_count(len(members), 'record')} are "
+        f"{_count(len(sizes), 'entity', 'entities')}.",
         f"Doubtful: {_count(doubts, *unit)}. The review column says why." if doubts else "Doubtful: none.",
     ]
     return "\n".join(lines)

@@ -12,7 +12,7 @@ from attrs import evolve, field, frozen
 
 from .arrays import Rows
 from .errors import ContractError, unknown
-from .inputs import Input
+from .inputs import Input, as_text
 from .plan import Attribute
 
 View = TypeVar("View")
@@ -32,6 +32,7 @@ class Table:
     source: Rows
     members: pl.DataFrame
     linking: bool = False
+    _inputs: tuple[Input, ...] = field(default=(), repr=False)
     _views: dict[Hashable, Any] = field(factory=dict, init=False, repr=False)
     _locks: dict[Hashable, threading.Lock] = field(factory=dict, init=False, repr=False)
 
@@ -51,7 +52,7 @@ class Table:
         ids = pl.concat([given.ids(None) for given in inputs])
         members = pl.DataFrame({"source": source, "id": ids, "row": np.arange(len(source), dtype=np.int32)})
         attributes = tuple(Attribute(name, (kinds or {}).get(name, "text")) for name in values.columns)
-        return cls(values, attributes, source, members, linking=len(inputs) == 2)
+        return cls(values, attributes, source, members, len(inputs) == 2, tuple(inputs))
 
     def __len__(self) -> int:
         return len(self.source)
@@ -79,8 +80,13 @@ class Table:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Tells whether two tables hold the same ids, in whatever order."""
-        return hashlib.sha256(self.members.select("source", "id").sort(pl.all()).write_csv().encode()).hexdigest()
+        """Tells whether the inputs hold the same records under the same ids, in whatever order."""
+        digest = hashlib.sha256()
+        for source, given in enumerate(self._inputs):
+            columns = [self.members.filter(source=source)["id"], *map(as_text, given.frame)]
+            records = pl.DataFrame({str(place): column for place, column in enumerate(columns)})
+            digest.update(records.sort("0").write_csv().encode())
+        return digest.hexdigest()
 
     def attribute(self, name: str) -> Attribute:
         for attribute in self.attributes:
@@ -112,7 +118,7 @@ class Table:
         renumbered = np.full(len(self), -1, np.int32)
         renumbered[rows] = np.arange(len(rows))
         members = self.members.with_columns(row=renumbered[self.members["row"].to_numpy()]).filter(pl.col("row") >= 0)
-        return evolve(self, values=self.values[rows], source=self.source[rows], members=members)
+        return evolve(self, values=self.values[rows], source=self.source[rows], members=members, inputs=())
 
 
 def joined(columns: Sequence[pl.Series]) -> pl.Series:

@@ -10,7 +10,6 @@ import barm_core as barm
 from .progress import progress_bars
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
-_ANSWERS = {"yes": True, "no": False, "infer": None}
 
 if TYPE_CHECKING:
     from ..result import Result
@@ -42,8 +41,7 @@ _matching = _together(
     click.option(
         "--duplicates",
         multiple=True,
-        type=click.Choice(list(_ANSWERS)),
-        callback=lambda _context, _option, answers: [_ANSWERS[answer] for answer in answers],
+        type=click.Choice(["yes", "no", "infer"]),
         help="Whether a table holds duplicates: once for all tables, or once for each.",
     ),
 )

@@ -95,5 +95,5 @@ def test_a_matrix_checks_itself(build, complaint):
 def test_a_saved_matrix_refuses_other_tables(tmp_path):
     blocking(TWO, [(0, 3), (2, 7)]).save(tmp_path / "b")
     assert listed(barm.BlockingMatrix.load(tmp_path / "b", TWO)) == [(0, 3), (2, 7)]
-    with pytest.raises(barm.BarmError, match="other ids"):
+    with pytest.raises(barm.BarmError, match="other records or ids"):
         barm.BlockingMatrix.load(tmp_path / "b", ONE)

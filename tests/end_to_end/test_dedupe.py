@@ -1,5 +1,6 @@
 import datetime
 import itertools
+import random
 
 import polars as pl
 
@@ -78,3 +79,13 @@ def test_a_list_of_names_joins_even_its_commonest_name_but_with_doubt():
     entities = barm.dedupe({"full name": names}).entities.tail(2)
     assert entities["cluster"].n_unique() == 1
     assert entities["review"].is_not_null().all()
+
+
+def test_a_crowd_of_siblings_is_not_taken_for_the_matches():
+    words = ["".join(letters) for letters in itertools.product("bdfgkmptvz", "aeiou", "lnrs", "aeo", "chjwx")]
+    random.Random(0).shuffle(words)
+    films = [
+        {"film": f"{words[n]} {words[n + 400]}", "director": f"Helen {words[1000 + n % 200]}", "year": 1990 + n % 25}
+        for n in range(300)
+    ]
+    assert barm.dedupe(films + films[:20]).entities["cluster"].n_unique() == 300

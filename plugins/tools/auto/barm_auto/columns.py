@@ -37,6 +37,12 @@ def find_id(given: Input, ignored: Collection[str]) -> str | None:
     return None
 
 
+def our_columns(given: Input) -> list[str]:
+    """The columns that an earlier deduplication added, which are no evidence."""
+    last = given.frame.columns[-3:]
+    return last if [name.rpartition("barm_")[2] for name in last] == ["cluster", "score", "review"] else []
+
+
 def sample_of(given: Input) -> Input:
     """Rows chosen by their content, so that the plan does not depend on their order."""
     if not given.frame.width:
@@ -52,6 +58,7 @@ class Column:
 
     headers: tuple[str, ...]
     sample: pl.Series
+    kind: str
 
     @classmethod
     def of(cls, given: Input, sample: Input, headers: tuple[str, ...]) -> "Column":
@@ -64,15 +71,11 @@ class Column:
         values = filled(sample)
         if len(values) < 50 and given.frame.height > SAMPLE_ROWS:  # a sparse column, which the sample missed
             values = sample_of(Input("", filled(given).to_frame())).frame.to_series()
-        return cls(headers, values)
+        return cls(headers, values, hooks().barm_column_kind(header=" ".join(headers), sample=values))
 
     @cached_property
     def name(self) -> str:
         return " ".join(map(header_words, self.headers))
-
-    @cached_property
-    def kind(self) -> str:
-        return str(hooks().barm_column_kind(header=" ".join(self.headers), sample=self.sample))
 
     @cached_property
     def words(self) -> set[str]:

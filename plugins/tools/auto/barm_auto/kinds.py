@@ -79,7 +79,7 @@ def _kind_of_words(hint: str | None, sample: pl.Series) -> str:
     few_values = len(sample) >= FEW and sample.n_unique() <= max(12, min(50, len(sample) / 10)) and variety < 0.3
     if hint == "gender" or (hint is None and _share(sample.is_in(["m", "f", "male", "female"])) > 0.9):
         return "gender"
-    if hint in ("given_name", "surname") and len(sample) >= FEW and typical_words >= 2 and _known_given(sample) > 0.35:
+    if hint in ("given_name", "surname") and len(sample) >= FEW and typical_words >= 2 and known_given(sample) > 0.35:
         return "person_name" if hint == "surname" else hint
     if hint in _PLACES_BY_HEADER or hint in _NAMES_BY_HEADER or hint in ("email", "link"):
         return hint
@@ -89,7 +89,7 @@ def _kind_of_words(hint: str | None, sample: pl.Series) -> str:
         return hint
     if typical_words > 30 or hint == "text":
         return "text"
-    if hint in ("organisation", "title"):
+    if hint in ("organisation", "title", "label"):
         return hint
     if _share(sample.str.contains(_STREET)) > 0.5:
         return "address"
@@ -100,8 +100,8 @@ def _kind_of_words(hint: str | None, sample: pl.Series) -> str:
     )
 
 
-def _known_given(sample: pl.Series) -> float:
-    # A given name or an initial comes first, or first after the comma of "Surname, Given".
+def known_given(sample: pl.Series) -> float:
+    """The share of values with a known given name or an initial first, or first after a comma."""
     openings = [sample.str.extract(pattern) for pattern in (r"^(?:(?:mrs?|ms|dr)\.? )?(\p{L}+)", r"^[^,]+, *(\p{L}+)")]
     return max(_share(word.is_in(_given_names()) | word.str.contains("^[b-z]$")) for word in openings)
 
@@ -109,7 +109,7 @@ def _known_given(sample: pl.Series) -> float:
 def _kind_of_people(hint: str | None, sample: pl.Series, typical_words: float) -> str | None:
     if _share(sample.str.contains(r"^[\p{L}\p{M} .,;&'’-]+$")) < 0.7:
         return None
-    known = _known_given(sample)
+    known = known_given(sample)
     named = hint in ("name", "person_name")
     if typical_words < 2:
         return "given_name" if known > 0.4 and sample.n_unique() >= 2 * FEW else None

@@ -9,7 +9,8 @@ from attrs import define, field
 
 from barm_core import BarmError, Input, Options, hooks, unknown
 
-from .columns import Column, sample_of
+from .columns import Column, our_columns, sample_of
+from .context import in_context
 from .vocabulary import kind_by_header
 
 _FAMILIES = [
@@ -54,6 +55,8 @@ class Group:
             return "person_name"
         if len(kinds := {column.kind for column in self.columns.values()}) == 1:
             return kinds.pop()
+        if "birth_date" in kinds and kinds <= {"birth_date", "date", "year"}:
+            return "birth_date"
         headers = [column.headers[0] for column in self.columns.values()]
         return str(
             hooks().barm_column_kind(header=next(filter(kind_by_header, headers), headers[0]), sample=self.sample)
@@ -74,14 +77,15 @@ def pair_columns(inputs: Sequence[Input], ids: Sequence[str | None], options: Op
         Group({source: column(source, *headers) for source, headers in _asked(text, inputs).items()}, asked=True)
         for text in options.match
     ]
-    for source, given in enumerate(inputs):
+
+    def free_columns(source: int) -> list[Column]:
+        given = inputs[source]
         taken = {header for group in groups if source in group.columns for header in group.columns[source].headers}
-        free = [
-            column(source, header)
-            for header in given.frame.columns
-            if header not in {ids[source], *options.ignore, *taken}
-        ]
-        free = [candidate for candidate in free if len(candidate.sample) or given.frame.is_empty()]
+        taken |= {*filter(None, [ids[source]]), *options.ignore, *our_columns(given)}
+        columns = [column(source, header) for header in given.frame.columns if header not in taken]
+        return [column for column in columns if len(column.sample) or given.frame.is_empty()]
+
+    for source, free in enumerate(in_context([free_columns(source) for source in range(len(inputs))], column)):
         groups += [Group({source: left_over}) for left_over in _pair(groups, source, free)]
     for whole in _PARTS:
         _join_parts(groups, whole, column)
@@ -110,7 +114,8 @@ def _pair(groups: list[Group], source: int, free: list[Column]) -> list[Column]:
     """Give this source's columns to the groups that they suit best, and return those left over."""
     named = {group.first.name.replace(" ", ""): group for group in reversed(groups) if source not in group.columns}
     for candidate in list(free):
-        if group := named.pop(candidate.name.replace(" ", ""), None):
+        group = named.pop(candidate.name.replace(" ", ""), None)
+        if group and not _are_whole_and_part(group.first, candidate):
             group.columns[source] = candidate
             free.remove(candidate)
     open_groups = [group for group in groups if source not in group.columns]
@@ -122,6 +127,10 @@ def _pair(groups: list[Group], source: int, free: list[Column]) -> list[Column]:
     return free
 
 
+def _are_whole_and_part(one: Column, other: Column) -> bool:
+    return {one.kind, other.kind} in ({"person_name", "given_name"}, {"person_name", "surname"})
+
+
 def _shared(part: set[str], whole: set[str]) -> float:
     return len(part & whole) / max(len(part), 1)
 
@@ -130,8 +139,8 @@ def _affinity(one: Column, other: Column) -> float:
     kinds = {one.kind, other.kind}
     if len(kinds) > 1 and not any(kinds <= family for family in _FAMILIES):
         return 0
-    if "person_name" in kinds and kinds & {"given_name", "surname"}:
-        return 0  # a part of the name, which `_join_parts` will see to
+    if _are_whole_and_part(one, other):
+        return 0  # `_join_parts` will see to them
     values = math.sqrt(_shared(one.words, other.words) * _shared(other.words, one.words))
     headers = _shared(set(one.name.split()), set(other.name.split()))
     hints = {kind_by_header(one.name), kind_by_header(other.name)}

@@ -9,8 +9,8 @@ from barm_core import Attribute, BarmError, Input, Options, Plan, SourcePlan, St
 from .columns import find_id
 from .kinds import FEW
 from .pairing import Group, pair_columns
-from .priors import NAME_KINDS, TEXT_KINDS, base_log_odds, comparisons_for
-from .vocabulary import kind_by_header
+from .priors import base_log_odds, comparisons_for
+from .subject import naming
 
 SMALL = 150_000  # rows up to which a search for nearest neighbours takes only a few seconds
 MOST_ATTRIBUTES, MOST_KEYS = 60, 12  # of a wider table, those with the most distinct values
@@ -21,7 +21,7 @@ def write_plan(inputs: Sequence[Input], options: Options, linking: bool) -> Plan
     ids = [named or find_id(given, options.ignore) for given, named in zip(inputs, named_ids, strict=True)]
     groups = _worth_comparing(pair_columns(inputs, ids, options), inputs, linking)
     attributes = dict(zip(_attributes(groups), groups, strict=True))
-    main, small = _naming(attributes), sum(given.frame.height for given in inputs) <= SMALL
+    main, small = naming(attributes), sum(given.frame.height for given in inputs) <= SMALL
     sources = [
         SourcePlan(
             {a.name: group.columns[source].headers for a, group in attributes.items() if source in group.columns}, id_
@@ -62,33 +62,13 @@ def _is_serial(group: Group, inputs: Sequence[Input]) -> bool:
 
 
 def _attributes(groups: list[Group]) -> list[Attribute]:
-    kinds = {group.kind for group in groups}
-    # Beside a birth date or a gender, a column of names holds people's, in whatever language.
-    unnamed_people = kinds & {"birth_date", "gender"} and not kinds & set(NAME_KINDS)
     attributes: dict[str, Attribute] = {}
     for group in groups:
         name = " + ".join(group.first.headers).lstrip("^*") or "*'"  # Polars takes such names for patterns
-        is_person = unnamed_people and group.kind == "title" and kind_by_header(name) == "name"
         while name in attributes:
             name += "'"
-        attributes[name] = Attribute(name, "person_name" if is_person else group.kind)
+        attributes[name] = Attribute(name, group.kind)
     return list(attributes.values())
-
-
-def _naming(attributes: dict[Attribute, Group]) -> list[Attribute]:
-    """What names the thing. A book's author or a firm's director is a person, but is not what the table is about."""
-    fullest = max((len(group.sample) for group in attributes.values()), default=0)
-
-    def prominence(attribute: Attribute) -> float:
-        titled = attribute.kind in NAME_KINDS or kind_by_header(attribute.name) in ("name", "title")
-        aside = attribute.kind in ("text", "authors", "label")
-        return attributes[attribute].variety / max(fullest, 1) + 0.5 * titled - 0.5 * aside
-
-    candidates = [attribute for attribute in attributes if attribute.kind in (*NAME_KINDS, *TEXT_KINDS)]
-    parts = [next((a for a in candidates if a.kind == kind), None) for kind in ("given_name", "surname")]
-    if all(parts):
-        return list(filter(None, parts))
-    return [max(candidates, key=prominence)] if candidates else []
 
 
 def _blockers(attributes: dict[Attribute, Group], main: list[Attribute], small: bool) -> tuple[Step, ...]:

@@ -22,19 +22,19 @@ def _by(plugin: str, agreement: float, conflict: float, neutral: float = 0.5, **
 
 
 _WORDS = _by("shared_words", 1.3, 0.8, neutral=0.3) + _by("shared_trigrams", 1.7, 1.7, over="shorter")
-_WORDS += _by("shared_trigrams", 0.3, 0.3, neutral=0.3)
-_PERSON = _by("given_name", 4.2, 13.5) + _by("surname", 4.5, 3) + _by("generation", 0, 9)
+_WORDS += _by("shared_trigrams", 0.4, 7, neutral=0.1)  # names with nothing in common veto
+_PERSON = _by("given_name", 4.2, 14.5) + _by("surname", 4.5, 3) + _by("generation", 0, 9)
 _MAIN = {"organisation": _WORDS + _by("shared_numbers", 0.2, 5)} | dict.fromkeys(NAME_KINDS, _PERSON)
 _OTHER_MAIN = _WORDS + _by("shared_numbers", 0.2, 3.5)
 
 _OF_THINGS: dict[str, Recipe] = {
-    "address": _by("shared_trigrams", 2.5, 1, neutral=0.3) + _by("shared_numbers", 0.5, 1.5),
+    "address": _by("shared_trigrams", 2.5, 2.5, neutral=0.3) + _by("shared_numbers", 0.5, 2),
     "authors": _by("shared_authors", 1.2, 2),
     "birth_date": _by("near_date", 5.5, 6),
     "category": _by("same_value", 0.2, 0.4),
-    "city": _by("spelling", 0.3, 0.4),
+    "city": _by("spelling", 0.3, 0.8),
     "code": _by("same_value", 2.2, 0.5) + _by("spelling", 0.3, 0.2, slips=1.5),
-    "coordinate": _by("same_value", 1, 0),
+    "coordinate": _by("nearby", 1, 4),
     "date": _by("near_date", 1.5, 3.5),
     "email": _by("spelling", 3, 0.5),
     "figures": _by("shared_numbers", 1, 2),
@@ -44,7 +44,7 @@ _OF_THINGS: dict[str, Recipe] = {
     "link": _by("same_value", 0.8, 0.1),
     "middle_name": _by("spelling", 1.5, 2),
     "number": _by("same_value", 1.2, 0.4) + _by("ratio", 0.3, 0.8, neutral=0.8),
-    "phone": _by("spelling", 3, 0.3, slips=2),
+    "phone": _by("spelling", 3, 0.8, slips=2),
     "postcode": _by("spelling", 0.5, 0.5, slips=2),
     "price": _by("ratio", 0.4, 2.5, neutral=0.7),
     "region": _by("same_value", 0.2, 0.4),
@@ -56,6 +56,7 @@ _OF_PEOPLE = _OF_THINGS | {
     + _by("shared_trigrams", 1.8, 0.6, neutral=0.3)
     + _by("shared_numbers", 0.3, 0.6),
     "city": _by("spelling", 2, 0.7),
+    "coordinate": _by("nearby", 0.7, 0.2),
     "date": _by("near_date", 1.5, 0.5),
     "email": _by("spelling", 7, 1),
     "phone": _by("spelling", 3, 0.6, slips=2),
@@ -64,7 +65,8 @@ _OF_PEOPLE = _OF_THINGS | {
     "year": _by("near_date", 1, 1.5),
 }
 # With no name to bear it out, one changed character is as likely another value as a slip.
-_OF_THE_NAMELESS = _OF_THINGS | dict.fromkeys(["email", "phone", "postcode"], _by("same_value", 3, 1))
+_OF_THE_NAMELESS = _OF_THINGS | dict.fromkeys(["phone", "postcode"], _by("same_value", 3, 1))
+_OF_THE_NAMELESS["email"] = _by("same_value", 6, 3)
 _OTHER = _by("shared_trigrams", 0.4, 0.3, neutral=0.3)
 
 _CODES = _by("shared_codes", 2.2, 1, neutral=0.3)
@@ -74,8 +76,9 @@ _WHOLE_PERSON = _by("shared_trigrams", 4, 2, neutral=0.3)
 _STANDING_OUT = [evolve(_by("shared_trigrams", 5.3, 0, neutral=0)[0], margin=Margin(rank=5, floor=0.25))]
 
 # Attributes that move together share one allowance of agreement and one of conflict, instead of each counting in full.
-_PLACE, _PLACE_ALLOWANCE = ("address", "house_number", "city", "region", "postcode", "phone", "coordinate"), (6.5, 4)
-_DECISIVE, _MINOR_ALLOWANCE = ("birth_date", "email", "identifier", "authors"), (5, 15)
+_PLACE = ("address", "house_number", "city", "region", "postcode", "phone")
+_HOME_ALLOWANCE, _SITE_ALLOWANCE = (6.5, 4), (6.5, 7)
+_DECISIVE, _MINOR_ALLOWANCE = ("birth_date", "email", "identifier", "authors", "coordinate"), (5, 15)
 _CLEAR = 3  # the log odds that full agreement must reach, whatever the columns are
 
 
@@ -110,7 +113,11 @@ def comparisons_for(attributes: Sequence[Attribute], main: Sequence[Attribute], 
     elif names and named and small:
         decisive += _apply(_WHOLE_PERSON, record, **named)
 
-    ours = decisive + _within(place, _PLACE_ALLOWANCE) + _within(minor, _MINOR_ALLOWANCE)
+    ours = (
+        decisive
+        + _within(place, _HOME_ALLOWANCE if _are_people(main) else _SITE_ALLOWANCE)
+        + _within(minor, _MINOR_ALLOWANCE)
+    )
     most = sum(comparison.prior.agreement for comparison in ours + proposed)
     growth = max(1, (_CLEAR - base_log_odds(main)) / most) if most else 1
     return _scaled(ours, growth, growth) + proposed

@@ -11,6 +11,8 @@ from .vocabulary import LEGAL_FORMS, NUMERALS, PLACEHOLDER_DATES, PLACEHOLDERS, 
 
 SERIAL_DATE = r"^([0-6][0-9]{4})(?:[.,][0-9]+)?$"  # a spreadsheet's count of days, from 1927 on
 _SERIAL_OF_1970 = 25569
+# ITU-T E.164: these have one digit or two, and all others three.
+_COUNTRY_CODE = "^(?:[17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|[0-9]{3})0?"
 _ALSO_NAMES = ["Na", "Nan", "Nat", "Nil", "Null", "Blank"]  # placeholders, unless spelt so in a column of names
 
 
@@ -98,10 +100,15 @@ def _code(text: pl.Series) -> pl.Series:
 
 
 def _phone(text: pl.Series) -> pl.Series:
-    """The last nine digits, which leaves out country codes and trunk prefixes."""
-    text = _code(text)
-    digits = _only_where(text, text.str.contains("[^0-9]"), lambda odd: odd.str.extract("([0-9]{5,})"))
-    return digits.str.tail(9)
+    """The national number: no country code, trunk prefix or extension."""
+    abroad = text.str.starts_with("+") | text.str.starts_with("00")
+    text = _only_where(_code(text), abroad, lambda numbers: numbers.str.replace(_COUNTRY_CODE, ""))
+    text = _only_where(text, text.str.contains("[^0-9]"), lambda odd: odd.str.extract("([0-9]{5,})"))
+    return _only_where(text, text.str.len_bytes() == 11, lambda long: long.str.strip_prefix("1"))
+
+
+def _email(text: pl.Series) -> pl.Series:
+    return _without(text, text.str.contains(r"^(?:no-?_?e?-?mail|none|unknown|na|test|no-?reply|x+)@"))
 
 
 def _postcode(text: pl.Series) -> pl.Series:
@@ -115,6 +122,7 @@ _RESPELL: dict[str, Callable[[pl.Series], pl.Series]] = {
     "code": _code,
     "coordinate": _number,
     "date": _date,
+    "email": _email,
     "gender": lambda text: text.replace({"male": "m", "man": "m", "female": "f", "woman": "f", "w": "f", "u": None}),
     "house_number": _code,
     "identifier": _code,

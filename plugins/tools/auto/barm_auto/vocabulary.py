@@ -16,12 +16,22 @@ LEGAL_FORMS: list[str] = _WORDS["legal_forms"].split(", ")
 ORGANISATION_WORDS: list[str] = _WORDS["organisation_words"].split(", ")
 HEADERS: dict[str, list[str]] = {kind: phrases.split(", ") for kind, phrases in _WORDS["headers"].items()}
 STREETS: dict[str, str] = _WORDS["streets"]
+DATE_PARTS: dict[str, str] = _WORDS["date_parts"]
 NUMERALS: dict[str, str] = _WORDS["numerals"]
 
 
 def header_words(header: str) -> str:
     """`firstName`, `First_Name` and `FIRST NAME` all give `first name`."""
     return textkit.clean(pl.Series([re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header)])).to_list()[0]
+
+
+def has_role(header: str) -> bool:
+    """Whether a header calls a person the maker or the head of something."""
+    return not set(header_words(header).split()).isdisjoint(_WORDS["roles"].split(", "))
+
+
+def is_contact(header: str) -> bool:
+    return not set(header_words(header).split()).isdisjoint(_WORDS["contacts"].split(", "))
 
 
 def kind_by_header(header: str) -> str | None:

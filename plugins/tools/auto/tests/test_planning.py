@@ -84,3 +84,10 @@ def test_another_plugin_can_add_a_kind():
     finally:
         manager().unregister(colours)
     assert [step.plugin for step in plan.comparisons if "shade" in step.attributes] == ["hue"]
+
+
+@pytest.mark.parametrize(("given", "surname"), [("first_name", "last_name"), ("name", "surname"), ("Vorname", "Name")])
+def test_parts_meet_a_full_name_in_a_language_that_we_do_not_know(given, surname):
+    first, last = [f"Ko{a}{b}i" for a in "bdfgkm" for b in "aeiouy"], [f"Za{a}{b}" for a in "lnrstv" for b in "aeiouy"]
+    full = {"name": [f"{one} {other}" for one, other in zip(first, last, strict=True)]}
+    assert paired({surname: last, given: first}, full) == [[(given, surname), ("name",)]]
