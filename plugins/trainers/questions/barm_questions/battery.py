@@ -1,13 +1,15 @@
 """Many measures over all pairs, or over a blocker's, of which only the best are ever held."""
 
 import logging
+import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import count
 from typing import Any, Self
 
 import numpy as np
-from attrs import field, frozen
+from attrs import evolve, field, frozen
+from numpy.typing import NDArray
 
 import barm_core as barm
 from barm_core import BarmError, Compare, Mask, Rows, Scores, Step
@@ -17,8 +19,9 @@ from .material import Material
 from .ranking import Best, Nearest, Ranking
 
 BATCH = 250_000  # scores that a thread holds at once
-# All pairs are compared up to these limits. An alignment's work grows with the product of the two lengths.
-MOST_PAIRS, MOST_PAIRS_OF_CHARACTERS = 10_000_000, 2_000_000_000
+# Work is counted in pairs of characters, since an alignment's grows with the product of the two lengths.
+MOST_PAIRS, MOST_WORK = 10_000_000, 2_000_000_000  # for comparing all pairs
+WORTH_WAITING = 500_000_000
 _LONGEST = 1000  # characters that a measure reads
 
 Batch = tuple[Rows, Rows, Scores]
@@ -32,7 +35,7 @@ class Battery:
     measures: tuple[str, ...]
     good: tuple[str, ...]
     kept: Mask
-    all_pairs: bool
+    candidates: barm.PositioningMatrix | None = None
     _statistics: barm.Statistics = field(factory=barm.Statistics, init=False)
 
     @classmethod
@@ -48,20 +51,31 @@ class Battery:
         if not material.compared:
             raise BarmError("there is no column to compare; name one with --column")
         kept = np.ones(len(material.table), bool) if without is None else ~without
-        if all_pairs is None:
-            lengths = material.texts.str.len_chars().clip(0, _LONGEST).to_numpy() * kept
-            all_pairs = not material.job.options.blocker and (
-                _across(material.table, kept) <= MOST_PAIRS
-                and _across(material.table, lengths) <= MOST_PAIRS_OF_CHARACTERS
-            )
         measures = tuple(dict.fromkeys(measure or _catalogue(material)))
-        battery = cls(material, measures, tuple(good or (measures[: len(GOOD)] if measure else GOOD)), kept, all_pairs)
-        _ = battery._matchers  # a mistyped name should not wait for the scan
-        return battery
+        battery = cls(material, measures, tuple(good or (measures[: len(GOOD)] if measure else GOOD)), kept)
+        _ = battery._matchers  # a mistyped name should not wait for the blockers
+        if all_pairs is None:
+            few = len(battery) <= MOST_PAIRS and _across(material.table, battery._lengths * kept) <= MOST_WORK
+            all_pairs = few and not material.job.options.blocker
+        if all_pairs:
+            return battery
+        pairs = material.job.block()
+        return evolve(battery, candidates=pairs[kept[pairs.left] & kept[pairs.right]])
+
+    @property
+    def all_pairs(self) -> bool:
+        return self.candidates is None
+
+    def thinned(self) -> Self:
+        """With an even share of the blockers' pairs, if they are more work than someone should wait for."""
+        if not (pairs := self.candidates):
+            return self
+        stride = math.ceil(self._lengths[pairs.left] @ self._lengths[pairs.right] / WORTH_WAITING)
+        return evolve(self, candidates=pairs[::stride]) if stride > 1 else self
 
     def __len__(self) -> int:
         """How many pairs each measure scores."""
-        return _across(self.material.table, self.kept) if self.all_pairs else len(self._candidates)
+        return _across(self.material.table, self.kept) if self.candidates is None else len(self.candidates)
 
     @staticmethod
     def family(measure: str) -> str:
@@ -73,7 +87,7 @@ class Battery:
 
         A pair with a measure's lowest possible score has nothing in common, and is never among them.
         """
-        measures = list(dict.fromkeys([*self.measures, *(self.good if nearest else ())]))
+        measures = list(dict.fromkeys([*(self.measures if depth else ()), *(self.good if nearest else ())]))
         stage, done = f"Scoring {len(self):,} pairs by {len(measures)} measures", count(1)
 
         def stream(measure: str) -> tuple[Ranking, Ranking]:
@@ -90,7 +104,7 @@ class Battery:
 
         found = dict(zip(measures, barm.in_parallel(stream, measures), strict=True))
         nearby = {measure: found[measure][1] for measure in self.good if nearest}
-        return {measure: found[measure][0] for measure in self.measures}, nearby
+        return {measure: found[measure][0] for measure in self.measures if depth}, nearby
 
     def scores(self, left: Rows, right: Rows) -> Scores:
         """A row per measure of these pairs' scores."""
@@ -103,9 +117,8 @@ class Battery:
         return {measure: barm.load("value matcher", step.plugin, **step.options) for measure, step in steps.items()}
 
     @cached_property
-    def _candidates(self) -> barm.PositioningMatrix:
-        pairs = self.material.job.block()
-        return pairs[self.kept[pairs.left] & self.kept[pairs.right]]
+    def _lengths(self) -> NDArray[np.int64]:
+        return self.material.texts.str.len_chars().clip(0, _LONGEST).to_numpy().astype(np.int64)
 
     def _prepared(self, measure: str, method: str) -> Compare:
         material = self.material
@@ -114,12 +127,12 @@ class Battery:
         return lambda left, right: np.asarray(compare(left, right), np.float32)
 
     def _batches(self, measure: str) -> Iterator[Batch]:
-        if self.all_pairs:
+        if self.candidates is None:
             yield from self._grids(measure)
             return
         compare = self._prepared(measure, "prepare")
-        for start in range(0, len(self._candidates), BATCH):
-            pairs = self._candidates[start : start + BATCH]
+        for start in range(0, len(self.candidates), BATCH):
+            pairs = self.candidates[start : start + BATCH]
             yield pairs.left, pairs.right, compare(pairs.left, pairs.right)
 
     def _grids(self, measure: str) -> Iterator[Batch]:

@@ -6,6 +6,8 @@ import numpy as np
 import polars as pl
 from attrs import frozen
 
+from barm_core import BarmError
+
 from .answers import Answers
 from .battery import Battery
 from .options import DEPTH, NEAREST
@@ -25,7 +27,12 @@ class Pool:
 
     @classmethod
     def of(cls, battery: Battery, depth: int = DEPTH, nearest: int = NEAREST) -> Self:
-        return cls.of_rankings(*battery.scan(depth, nearest))
+        """The best pairs come from the `thinned` battery: nobody will label every match in so large a table."""
+        if not depth and not nearest:
+            raise BarmError("--depth and --nearest are both 0, which leaves nothing to ask; raise one")
+        if (thinned := battery.thinned()) is battery:
+            return cls.of_rankings(*battery.scan(depth, nearest))
+        return cls.of_rankings(thinned.scan(depth)[0], battery.scan(0, nearest)[1])
 
     @classmethod
     def of_rankings(cls, best: dict[str, Ranking], nearest: dict[str, Ranking]) -> Self:

@@ -106,6 +106,15 @@ def test_blocking_takes_over_when_pairs_are_too_many(monkeypatch):
     assert set(nearest["jaro"].keys) <= set(blocking.keys)
 
 
+def test_a_large_table_pools_its_best_from_a_share_of_the_pairs_and_its_nearest_from_all(monkeypatch):
+    battery = Battery.of(Material.of_tables({"name": NAMES}), ["jaro"], all_pairs=False)
+    nearest = Pool.of(battery, 0, 1).pairs
+    assert battery.thinned() is battery
+    monkeypatch.setattr("barm_questions.battery.WORTH_WAITING", 5000)
+    assert 0 < len(Pool.of(battery, 10**6, 0)) <= len(battery.thinned()) < len(battery) / 3
+    assert Pool.of(battery, 0, 1).pairs.equals(nearest)
+
+
 def test_prose_is_measured_only_on_request():
     table = {"title": ["red kettle", "blue teapot"], "blurb": ["boils water fast " * 9, "brews tea slowly " * 9]}
     assert Material.of_tables(table).compared == ("title",)
