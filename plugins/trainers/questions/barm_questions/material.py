@@ -42,7 +42,7 @@ class Material:
         if len(data) != 1 or column or any(options.get(name) for name in ("id", "ignore", "match")):
             raise BarmError("names in text come from one file or folder; leave out the options for tables' columns")
         if "text" not in barm.installed("hooks"):
-            barm.load("hooks", "text")  # raises, saying how to install it
+            barm.load("command", "mentions")  # raises, saying how to install it
         from barm_text import Corpus
 
         corpus = Corpus.read(data[0], names["spans"], conll=bool(names["conll"]), recogniser=names["recogniser"])

@@ -134,6 +134,10 @@ class TestThePapersExamples:
         battery = Battery.of(named([f"a typical {n}" for n in range(names)]))
         assert (battery.all_pairs, len(battery), f"{matches / len(battery):.2%}") == (True, pairs, rate)
 
+    def test_discarding_745_of_the_2533_would_double_the_share(self, named):
+        battery = Battery.of(named([f"name {n}" for n in range(2533)]), without=np.arange(2533) < 745)
+        assert f"{741 / len(battery):.3%}" == "0.046%"
+
     def test_the_pass_over_each_entity_proposes_twelve_pairs_for_each(self, named):
         names = [f"name {n}" for n in range(2533)]
         _, nearest = Battery.of(named(names), ["word_dice", "word_tfidf", "jaro", "levenshtein"]).scan(0, 3)

@@ -66,7 +66,8 @@ def by_trait(study: Study, trait: str) -> Section:
 
     def doublings(pairs: Ranking) -> Floats:
         values = combine([study.traits[trait][pairs.left], study.traits[trait][pairs.right]], axis=0)
-        return np.ceil(np.log2(values.clip(1)))
+        bands: Floats = np.ceil(np.log2(values.clip(1)))
+        return bands
 
     matches = np.sort(doublings(judged.wanted))
     edge = min(_FEWEST - 1, (len(matches) - 1) // 2)
