@@ -136,6 +136,4 @@ def test_hooks_watch_progress_and_run_partitions(books):
 
 
 def test_a_missing_plugin_of_ours_says_how_to_install_it():
-    assert str(registry.missing("blocker", "span")).endswith(
-        " . ./plugins/libraries/textkit ./plugins/blockers/span"
-    )
+    assert str(registry.missing("blocker", "span")).endswith(" . ./plugins/libraries/textkit ./plugins/blockers/span")

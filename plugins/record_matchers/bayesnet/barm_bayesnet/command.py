@@ -1,6 +1,5 @@
 """`barm net`. `barm --help` imports this, so the rest is imported only when it runs."""
 
-
 import click
 
 import barm_core as barm
