@@ -1,7 +1,5 @@
 """The one flow: block, compare, learn, score, cluster, and feed the matches back."""
 
-import functools
-import operator
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -64,7 +62,7 @@ class Job:
         for step in self.options.blocker if matrices else self.plan.blockers:
             with blame("blocker", step.plugin):
                 matrices.append(self._checked(registry.load_for("blocker", step, "block").block(self.table)))
-        return functools.reduce(operator.or_, matrices)
+        return BlockingMatrix.union(*matrices)
 
     def compare(self, blocking: BlockingMatrix) -> MatchingMatrix:
         """The whole of M for these candidates."""
@@ -141,7 +139,9 @@ class Job:
             left, right = np.insert(old.left, places, new.left), np.insert(old.right, places, new.right)
             scores = np.insert(before.scores, places, answers.comparer.score(new, answers.model))
             wider = BlockingMatrix(self.table, left, right)
-            resolution = resolve(wider, scores, answers.constraints, self.plan.clusterer, self.options.partitions)
+            resolution = resolve(
+                wider, scores, answers.constraints, self.plan.clusterer, self.options.partitions, (before, new)
+            )
             if np.array_equal(resolution.entities, before.entities):
                 break
         return resolution

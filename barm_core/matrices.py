@@ -51,7 +51,10 @@ class PositioningMatrix:
     @property
     def keys(self) -> NDArray[np.int64]:
         """One number per pair, which sorts as (left, right) does."""
-        return self.left.astype(np.int64) << 32 | self.right
+        keys = self.left.astype(np.int64)
+        keys <<= 32  # in place, since a large blocker's pairs run to gigabytes
+        keys |= self.right
+        return keys
 
     @property
     def sparse(self) -> "csr_array[np.bool_]":
@@ -86,8 +89,9 @@ class BlockingMatrix(PositioningMatrix):
     def __attrs_post_init__(self) -> None:
         super().__attrs_post_init__()
         left, right = self.table.sides
-        misplaced = (self.left >= self.right) | (self.left >= left.stop) | (self.right < right.start)
-        if misplaced.any() or np.any(np.diff(self.keys) <= 0):
+        rises, level = self.left[1:] > self.left[:-1], self.left[1:] == self.left[:-1]
+        in_order = np.all(rises | (level & (self.right[1:] > self.right[:-1])))
+        if not in_order or np.any((self.left >= self.right) | (self.left >= left.stop) | (self.right < right.start)):
             raise ContractError("a blocking matrix holds each pair once and in order; build it with `from_pairs`")
 
     @classmethod
@@ -102,13 +106,24 @@ class BlockingMatrix(PositioningMatrix):
     @classmethod
     def _from_keys(cls, table: Table, keys: NDArray[np.int64]) -> Self:
         keys.sort()
-        keys = keys[np.diff(keys, prepend=-1) > 0]
-        return cls(table, keys >> 32, keys & 0xFFFFFFFF)
+        is_new = np.ones(len(keys), bool)
+        np.not_equal(keys[1:], keys[:-1], out=is_new[1:])
+        keys = keys[is_new]
+        right = keys.astype(np.int32)
+        keys >>= 32
+        return cls(table, keys, right)
 
     def __or__(self, other: Self) -> Self:
-        if other.table is not self.table:
+        return self.union(other)
+
+    def union(self, *others: Self) -> Self:
+        """`self | a | b`, with one sort for all."""
+        if any(other.table is not self.table for other in others):
             raise ContractError("only blocking matrices of one table can be combined")
-        return self._from_keys(self.table, np.concatenate([self.keys, other.keys])) if len(other) else self
+        filled = [matrix for matrix in (self, *others) if len(matrix)] or [self]
+        return (
+            self._from_keys(self.table, np.concatenate([matrix.keys for matrix in filled])) if filled[1:] else filled[0]
+        )
 
     def __sub__(self, other: Self) -> Self:
         fresh = other.find(self) < 0

@@ -12,9 +12,17 @@ from .plan import Step
 
 
 def resolve(
-    blocking: BlockingMatrix, scores: Floats, constraints: Constraints, clusterer: Step, partitions: int
+    blocking: BlockingMatrix,
+    scores: Floats,
+    constraints: Constraints,
+    clusterer: Step,
+    partitions: int,
+    since: tuple[ResolutionMatrix, PositioningMatrix] | None = None,
 ) -> ResolutionMatrix:
-    """Only pairs that reach the threshold can join rows, so each of their components is clustered in one partition."""
+    """Only pairs that reach the threshold can join rows, so each of their components is clustered in one partition.
+
+    `since` is an earlier resolution and the pairs added to it. A component that gained none keeps its entities.
+    """
     from scipy.sparse import coo_array, csgraph  # slow to import, and `barm plan` never needs it
 
     registry.progress("Forming entities")
@@ -22,12 +30,17 @@ def resolve(
     strong = blocking[(scores >= constraints.threshold) | (constraints.verdicts(blocking) == 1)]
     graph = coo_array((np.ones(len(strong), bool), (strong.left, strong.right)), shape=(rows, rows))
     component = csgraph.connected_components(graph, directed=False)[1]
-    inside = np.flatnonzero(component[blocking.left] == component[blocking.right])
+    is_open, entities = np.ones(rows, bool), np.arange(rows, dtype=np.int32)
+    if since:
+        earlier, added = since
+        is_open = np.isin(component, component[added.left], kind="table")
+        entities = np.where(is_open, entities, earlier.entities)
+    inside = np.flatnonzero(is_open[blocking.left] & (component[blocking.left] == component[blocking.right]))
     home = component[blocking.left[inside]] % partitions
     shares = [inside[home == partition] for partition in range(partitions)]
     parts = [(clusterer, blocking[share], scores[share], constraints) for share in shares]
     with blame("clusterer", clusterer.plugin):
-        return ResolutionMatrix(blocking, scores, np.minimum.reduce(run_partitions(_cluster, parts)))
+        return ResolutionMatrix(blocking, scores, np.minimum.reduce([entities, *run_partitions(_cluster, parts)]))
 
 
 def _cluster(part: tuple[Step, PositioningMatrix, Floats, Constraints]) -> Rows:

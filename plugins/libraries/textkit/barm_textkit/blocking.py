@@ -1,8 +1,6 @@
 """From values that are alike to pairs of rows, counted before they are built and capped where there are too many."""
 
-import functools
 import logging
-import operator
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 
@@ -57,7 +55,7 @@ def composite(
             ", ".join(repr(" + ".join(key)) for key, (_, capped_by) in zip(keys, found, strict=True) if capped_by),
             " and ".join(f"`{option}`" for option in options),
         )
-    return functools.reduce(operator.or_, (blocking for blocking, _ in found), BlockingMatrix.from_pairs(table, [], []))
+    return BlockingMatrix.from_pairs(table, [], []).union(*(blocking for blocking, _ in found))
 
 
 def _rows_of(table: Table, alike: Alike, budget: int) -> tuple[BlockingMatrix, bool]:

@@ -12,14 +12,18 @@ INTERVALS = (
 
 
 def titles(section: Section) -> list[str]:
-    return [*(heading.title for heading in section.headings), "Time", "Memory"]
+    return [*(heading.title for heading in section.headings), *(["Time", "Memory"] if _costed(section) else [])]
+
+
+def _costed(section: Section) -> bool:
+    return any(row.cost for row in section.rows)
 
 
 def figures(section: Section, row: Row) -> list[str]:
     values = [(row.figures.get(heading.key, math.nan), heading.format) for heading in section.headings]
     shown = ["–" if math.isnan(value) else format(value, style) for value, style in values]
     if not row.cost:
-        return [*shown, "–", "–"]
+        return [*shown, "–", "–"] if _costed(section) else shown
     seconds = f"{row.cost.seconds:.2f} s" if row.cost.seconds >= 0.1 else f"{row.cost.seconds * 1000:.0f} ms"
     return [*shown, seconds, f"{row.cost.megabytes:,.0f} MB" if row.cost.megabytes >= 1 else "<1 MB"]
 
