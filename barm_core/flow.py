@@ -46,7 +46,7 @@ class Job:
         labels = options.labels if isinstance(options.labels, Labels) else Labels.read(options.labels)
         table = stack(inputs, plan, linking, labels.ids)
         declared = tuple(np.nan if source.duplicates is None else float(source.duplicates) for source in plan.sources)
-        located = labels.locate(table, [given.name for given in inputs])
+        located = labels.answered.locate(table, [given.name for given in inputs])
         return cls(inputs, options, plan, table, Constraints(plan.threshold, declared, *located))
 
     def following(self, plan: Plan) -> Self:

@@ -63,6 +63,11 @@ class Labels:
         one, other = (rows_of(table, names, self.pairs[column], side) for side, column in enumerate(_SIDES))
         return self.pairs.with_columns(low=np.minimum(one, other), high=np.maximum(one, other))
 
+    @property
+    def answered(self) -> Self:
+        """Without the inferred labels. A clustering implies them anyway, and they go stale when an answer is edited."""
+        return evolve(self, pairs=self.pairs.filter(pl.col("origin").ne_missing("inferred")))
+
     def discarded_rows(self, table: Table, names: Sequence[str]) -> list[int]:
         ids = [pl.Series(sorted(id_ for at, id_ in self.discarded if at == side), dtype=pl.String) for side in (0, 1)]
         return [int(row) for side in (0, 1) for row in rows_of(table, names, ids[side], side)]
@@ -78,9 +83,8 @@ class Labels:
         pairs = pairs.filter(
             pl.col("low") < pl.col("high"), ~pl.col("low").is_in(dropped), ~pl.col("high").is_in(dropped)
         )
-        return PositioningMatrix(table, pairs["low"], pairs["high"]), (pairs["verdict"] == "match").cast(
-            float
-        ).to_numpy()
+        labels = (pairs["verdict"] == "match").cast(float).to_numpy()
+        return PositioningMatrix(table, pairs["low"], pairs["high"]), labels
 
 
 def rows_of(table: Table, names: Sequence[str], ids: pl.Series, side: int) -> np.ndarray:

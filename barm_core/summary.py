@@ -27,11 +27,27 @@ def summarise(inputs: Sequence[Input], answers: Answers) -> str:
         *_sources(inputs, plan, answers.constraints),
         *_columns(inputs, plan),
         f"Compared {_count(len(answers.resolution.compared), 'pair')} of distinct records.",
+        *_caveats(answers),
         f"Found {_count(matches, 'match', 'matches')}. The {_count(len(members), 'record')} are "
         f"{_count(len(sizes), 'entity', 'entities')}.",
         f"Doubtful: {_count(doubts, *unit)}. The review column says why." if doubts else "Doubtful: none.",
     ]
     return "\n".join(lines)
+
+
+def _caveats(answers: Answers) -> list[str]:
+    lines, constraints, entities = [], answers.constraints, answers.resolution.entities
+    if not answers.model.calibration.trust and len(answers.resolution.compared):
+        lines.append("There were too few examples to train the record matcher, so the priors alone decided.")
+    if labelled := constraints.labelled:
+        overruled = labelled[(constraints.labels == 1) & (entities[labelled.left] != entities[labelled.right])]
+        if len(overruled):
+            one, other = overruled.table.ids.gather([overruled.left[0], overruled.right[0]])
+            lines.append(
+                f"Other labels overruled {_count(len(overruled), 'labelled match', 'labelled matches')}, "
+                f"the first between {one!r} and {other!r}."
+            )
+    return lines
 
 
 def _sources(inputs: Sequence[Input], plan: Plan, constraints: Constraints) -> list[str]:

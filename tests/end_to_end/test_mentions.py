@@ -134,3 +134,22 @@ def test_the_manuals_examples(cli):
     failed, attempted = doctest.DocTestRunner().run(examples)
     assert attempted
     assert not failed
+
+
+@pytest.mark.parametrize(
+    ("texts", "names", "groups"),
+    [
+        (["Floods hit New York, the New York Times said."], {"New York": "LOC", "New York Times": "ORG"}, 2),
+        (["Iceland beat Ireland on Monday."], {"Iceland": "LOC", "Ireland": "LOC"}, 2),
+        (["The United Nations met.", "Aid from the UN came late."], {"United Nations": "ORG", "UN": "ORG"}, 1),
+    ],
+)
+def test_sharing_a_document_is_neither_enough_nor_needed(texts, names, groups):
+    spans = [
+        {"doc_id": number, "start": text.index(name), "end": text.index(name) + len(name), "type": type_}
+        for number, text in enumerate(texts, 1)
+        for name, type_ in names.items()
+        if name in text
+    ]
+    found = barm_text.mentions(pl.DataFrame({"text": texts}), pl.DataFrame(spans))
+    assert found.names["cluster"].n_unique() == groups

@@ -75,9 +75,23 @@ def test_labels_hold_in_the_clusters(labels, clusters):
 
 def test_a_non_match_wins_over_a_chain_of_matches():
     labels = {"left_id": ["a", "b", "a"], "right_id": ["b", "c", "c"], "label": [1, 1, 0]}
-    clusters = barm.dedupe(NAMES, labels=labels).entities["cluster"]
+    result = barm.dedupe(NAMES, labels=labels)
+    clusters = result.entities["cluster"]
     assert clusters[0] != clusters[2]
     assert clusters[1] in (clusters[0], clusters[2])
+    assert "overruled 1 labelled match, the first between" in result.summary
+
+
+def test_a_stale_inferred_label_does_not_overrule_an_answer():
+    labels = {"left_id": ["a", "b", "a"], "right_id": ["b", "c", "c"], "label": [1, 1, 0]}
+    result = barm.dedupe(NAMES, labels=labels | {"origin": ["user", None, "inferred"]})
+    assert result.entities["cluster"].to_list() == [1, 1, 1, 2]
+    assert "overruled" not in result.summary
+
+
+def test_the_summary_says_when_the_matcher_was_never_trained(books):
+    assert "priors alone" in barm.dedupe(NAMES | {"name": ["Orla Venn", "Orla Ven", "Wu Zhao", "Ivo Lund"]}).summary
+    assert "priors alone" not in barm.link(*books).summary
 
 
 def test_labels_tell_equal_ids_apart_by_their_file():

@@ -34,8 +34,10 @@ class Material:
     def read(cls, *data: Any, column: Any = (), dedupe: bool = False, min_frequency: int = 1, **options: Any) -> Self:
         """Documents if `spans`, `conll` or `recogniser` says where their names are, and otherwise tables."""
         names = {name: options.pop(name, None) for name in ("spans", "conll", "recogniser")}
-        tagged = any(isinstance(each, str | Path) and Path(each).suffix.lower() == ".conll" for each in data)
-        if not tagged and all(way is None or way is False for way in names.values()):
+        is_text = any(
+            isinstance(each, str | Path) and Path(each).suffix.lower() in (".conll", ".jsonl") for each in data
+        )
+        if not is_text and all(way is None or way is False for way in names.values()):
             if min_frequency > 1:
                 raise BarmError("--min-frequency is for names in text; leave it out, or add --spans")
             return cls.of_tables(*data, column=column, linking=False if dedupe else None, **options)

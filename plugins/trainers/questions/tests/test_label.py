@@ -39,7 +39,9 @@ def test_answers_are_saved_and_what_follows_is_not_asked(cli, firms):
     ]
     assert "The strict guidelines" in output
     assert "Nothing is left to ask" in output
-    assert barm.Job.of("firms.csv", labels="labels.csv").constraints.labels.sum() == 3
+    assert (
+        barm.Job.of("firms.csv", labels="labels.csv").constraints.labels.sum() == 2
+    )  # the answers, without the one inferred
 
 
 def test_a_second_start_resumes(cli, firms):

@@ -33,13 +33,15 @@ def _of_measures(study: Study) -> list[Check]:
         ("Context alone is the poorest family", next(reversed(of_strings), None), context, "f1"),
     ]
 
-    def score(measure: str, figure: str) -> Figure:
-        pairs = study.peaks[measure] if figure == "f1" else study.best[measure][:_EASY]
-        return study.judgements.accuracy(pairs)[figure]
+    def check(claim: str, one: str, other: str, figure: str) -> Check:
+        depth = min(_EASY, len(study.best[one]), len(study.best[other]))  # precisions compare only at one depth
+        pairs = [study.peaks[measure] if figure == "f1" else study.best[measure][:depth] for measure in (one, other)]
+        first, second = (study.judgements.accuracy(best)[figure] for best in pairs)
+        called = "highest F1" if figure == "f1" else f"precision at {depth}"
+        return Check(claim, f"{one} against {other}, {called}", first - second)
 
-    called = {"f1": "highest F1", "precision": f"precision at {min(_EASY, study.depth)}"}
     return [
-        Check(claim, f"{one} against {other}, {called[figure]}", score(one, figure) - score(other, figure))
+        check(claim, one, other, figure)
         for claim, one, other, figure in claims
         if one and other and {one, other} <= set(study.best)
     ]
