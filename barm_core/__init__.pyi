@@ -16,6 +16,7 @@ from .errors import unknown as unknown
 from .flow import Job as Job
 from .hookspecs import hookimpl as hookimpl
 from .inputs import Input as Input
+from .inputs import source_for as source_for
 from .labels import Constraints as Constraints
 from .labels import Labels as Labels
 from .matrices import BlockingMatrix as BlockingMatrix

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 from urllib.parse import urlsplit
 
 import polars as pl
@@ -12,6 +12,9 @@ from attrs import evolve, field, frozen
 from . import registry
 from .errors import BarmError, blame, unknown
 from .storage import Location
+
+if TYPE_CHECKING:
+    from .protocols import Source
 
 
 @frozen(eq=False)
@@ -28,9 +31,9 @@ class Input:
     def read(cls, data: Any, name: str) -> Self:
         """Take a path, a dict of columns, or a pandas, Polars or Arrow frame. A file brings its own name."""
         if isinstance(data, str | os.PathLike):
-            plugin = _source_for(data)
+            plugin = _plugin_for(data)
             with blame("source", plugin):
-                frame = registry.load("source", plugin).read(os.fspath(data))
+                frame = source_for(data).read(os.fspath(data))
             return cls(Path(data).name, frame, location=os.fspath(data))
         if isinstance(data, list | tuple) and any(isinstance(item, str | os.PathLike) for item in data):
             raise BarmError(f"{name} is a list of text; pass each file on its own, or a column as {{'name': values}}")
@@ -97,7 +100,7 @@ def read_all(tables: Sequence[Any], linking: bool) -> tuple[Input, ...]:
     return tuple(evolve(given, name=name) for given, name in zip(inputs, names, strict=True))
 
 
-def _source_for(location: Location) -> str:
+def _plugin_for(location: Location) -> str:
     """Source plugins are named after the URL scheme or file ending that they serve."""
     text = os.fspath(location)
     if "://" in text:
@@ -105,11 +108,13 @@ def _source_for(location: Location) -> str:
     return Path(text).suffix.lstrip(".").lower() or "csv"
 
 
-def check_writable(location: Location) -> None:
-    registry.load("source", _source_for(location))
+def source_for(location: Location) -> "Source":
+    """The plugin that reads and writes this location. Asking before any work finds a missing one early."""
+    source: Source = registry.load("source", _plugin_for(location))
+    return source
 
 
 def write(frame: pl.DataFrame, location: Location) -> None:
-    plugin = _source_for(location)
+    plugin = _plugin_for(location)
     with blame("source", plugin):
-        registry.load("source", plugin).write(frame, os.fspath(location))
+        source_for(location).write(frame, os.fspath(location))

@@ -64,12 +64,11 @@ def _check(tables: Sequence[str], options: dict[str, Any], *outputs: str | None)
 
 
 def _run(job: Callable[..., "Result"], tables: Sequence[str], options: dict[str, Any]) -> None:
-    from ..inputs import check_writable
     from ..registry import progress
 
     output, save_model, quiet = (options.pop(name) for name in ("output", "save_model", "quiet"))
     _check(tables, options, output, save_model)
-    check_writable(output)
+    barm.source_for(output)
     with progress_bars(shown=not quiet):
         result = job(*tables, **options)
         progress("Writing")

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import barm_core as barm
 import barm_textkit as textkit
+from barm_core.testing import check_plugin
 
 
 def table_of(*sides):
@@ -82,18 +83,5 @@ def test_thresholds_in_the_order_of_distances_are_refused():
         pairs(table_of(["a"]), loose=0.8, tight=0.4)
 
 
-@pytest.mark.parametrize("attributes", [[], ["name"]])
-@pytest.mark.parametrize(
-    ("sides", "expected"),
-    [
-        ([[]], set()),
-        ([[], ["a"]], set()),
-        ([["alone"]], set()),
-        ([[None, None, "?"]], set()),
-        ([["same", None, "SAME"]], {(0, 2)}),
-        ([["Фёдор Достоевский"], ["Федор Достоевскии"]], {(0, 1)}),
-        ([["北京大学图书馆", "北京大学图书馆藏"]], {(0, 1)}),
-    ],
-)
-def test_tiny_tables_missing_values_and_other_scripts(sides, expected, attributes):
-    assert pairs(table_of(*sides), attributes=attributes) == expected
+def test_it_keeps_the_contract():
+    check_plugin("blocker", "canopy")

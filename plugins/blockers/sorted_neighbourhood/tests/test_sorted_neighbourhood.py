@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import barm_core as barm
+from barm_core.testing import check_plugin
 
 
 def table_of(*sides):
@@ -76,18 +77,5 @@ def test_a_huge_window_is_narrowed_with_a_warning(caplog):
     assert "raise its `most`" in caplog.text
 
 
-@pytest.mark.parametrize("attributes", [[], ["name"]])
-@pytest.mark.parametrize(
-    ("sides", "expected"),
-    [
-        ([[]], set()),
-        ([[], ["a"]], set()),
-        ([["alone"]], set()),
-        ([[None, None, "?"]], set()),
-        ([["same", None, "SAME"]], {(0, 2)}),
-        ([["Фёдор Достоевский"], ["Федор Достоевскии"]], {(0, 1)}),
-        ([["北京大学图书馆", "北京大学图书馆藏"]], {(0, 1)}),
-    ],
-)
-def test_tiny_tables_missing_values_and_other_scripts(sides, expected, attributes):
-    assert pairs(table_of(*sides), attributes=attributes) == expected
+def test_it_keeps_the_contract():
+    check_plugin("blocker", "sorted_neighbourhood")

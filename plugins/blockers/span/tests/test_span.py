@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 
 import barm_core as barm
 import barm_textkit as textkit
+from barm_core.testing import check_plugin
 from barm_span.bipartition import modularity, second_vector
 from barm_span.tree import grow
 
@@ -199,18 +200,5 @@ def test_equal_values_are_always_paired():
     assert pairs(table_of(names, names), reach=0, threshold=-0.5, largest=1) == {(n, n + 100) for n in range(100)}
 
 
-@pytest.mark.parametrize("attributes", [[], ["name"]])
-@pytest.mark.parametrize(
-    ("sides", "expected"),
-    [
-        ([[]], set()),
-        ([[], ["a"]], set()),
-        ([["alone"]], set()),
-        ([[None, None, "?"]], set()),
-        ([["same", None, "SAME"]], {(0, 2)}),
-        ([["Фёдор Достоевский"], ["Федор Достоевскии"]], {(0, 1)}),
-        ([["北京大学图书馆", "北京大学图书馆藏"]], {(0, 1)}),
-    ],
-)
-def test_tiny_tables_missing_values_and_other_scripts(sides, expected, attributes):
-    assert pairs(table_of(*sides), attributes=attributes) == expected
+def test_it_keeps_the_contract():
+    check_plugin("blocker", "span")

@@ -37,7 +37,7 @@ def mentions(documents: str, quiet: bool, **options: Any) -> None:
     ]
     inputs = [documents, *(options[name] for name in ("spans", "labels", "plan", "model"))]
     barm.check_outputs(outputs, [*inputs, *files_in(Path(documents), (".txt", *CONLL_ENDINGS))])
-    writers = {path: barm.load("source", Path(path).suffix[1:].lower() or "csv") for path in (output, each) if path}
+    writers = {path: barm.source_for(path) for path in (output, each) if path}
     with barm.progress_bars(shown=not quiet):
         groups = barm_text.mentions(documents, **options)
         writers[output].write(groups.names, output)

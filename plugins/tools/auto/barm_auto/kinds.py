@@ -79,8 +79,8 @@ def _kind_of_words(hint: str | None, sample: pl.Series) -> str:
     few_values = len(sample) >= FEW and sample.n_unique() <= max(12, min(50, len(sample) / 10)) and variety < 0.3
     if hint == "gender" or (hint is None and _share(sample.is_in(["m", "f", "male", "female"])) > 0.9):
         return "gender"
-    if hint in ("given_name", "surname") and len(sample) >= FEW and typical_words >= 2 and known_given(sample) > 0.35:
-        return "person_name" if hint == "surname" else hint
+    if hint in ("given_name", "surname") and len(sample) >= FEW and typical_words >= 2 and _are_full_names(sample):
+        return "person_name"
     if hint in _PLACES_BY_HEADER or hint in _NAMES_BY_HEADER or hint in ("email", "link"):
         return hint
     if few_values:
@@ -104,6 +104,11 @@ def known_given(sample: pl.Series) -> float:
     """The share of values with a known given name or an initial first, or first after a comma."""
     openings = [sample.str.extract(pattern) for pattern in (r"^(?:(?:mrs?|ms|dr)\.? )?(\p{L}+)", r"^[^,]+, *(\p{L}+)")]
     return max(_share(word.is_in(_given_names()) | word.str.contains("^[b-z]$")) for word in openings)
+
+
+def _are_full_names(sample: pl.Series) -> bool:
+    """They start with a given name and do not end with one, as Mary Ann does."""
+    return known_given(sample) > 0.35 >= _share(sample.str.extract(r"(\p{L}+)$").is_in(_given_names()))
 
 
 def _kind_of_people(hint: str | None, sample: pl.Series, typical_words: float) -> str | None:

@@ -50,6 +50,8 @@ def test_values_tell_the_kind_under_a_mute_header(expected, values):
         ("Town", ["Dunwick"], "city"),
         ("phone", ["petra@example.org"], "email"),
         ("surname", PEOPLE, "person_name"),
+        ("first name", PEOPLE, "person_name"),
+        ("first name", [f"{one} {other}" for one in FIRST for other in FIRST], "given_name"),
         ("month", ["jan", "april", "may", "june"] * 3, "label"),
     ],
 )

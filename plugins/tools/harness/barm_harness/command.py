@@ -35,7 +35,6 @@ def compare(data: tuple[str, ...], output: tuple[str, ...], quiet: bool, **optio
     """Find which plugins are best on DATA: one or two tables with --truth, or folders of benchmark sets."""
     from . import comparing, published
     from .output import terminal
-    from .report import table_writer
     from .sets import gather
 
     plan_file, matrix_file = options.pop("save_plan"), options.pop("save_matrix")
@@ -47,7 +46,7 @@ def compare(data: tuple[str, ...], output: tuple[str, ...], quiet: bool, **optio
         matrix_file,
     ]:
         if path:
-            table_writer(path)
+            barm.source_for(path)
     if (plan_file or matrix_file) and len(sets) > 1:
         raise barm.BarmError("each data set has a plan and a matrix of its own; compare on one set to save them")
     skipped = {"plans"} if options["paper"] else set(comparing.SECTIONS) - set(options["only"] or comparing.SECTIONS)

@@ -123,7 +123,7 @@ class Report:
         elif ending == ".json":
             _write_text(data.as_json(self), location)
         else:
-            table_writer(location).write(self.rows, os.fspath(location))
+            barm.source_for(location).write(self.rows, os.fspath(location))
 
     def save_plan(self, location: Location) -> None:
         self._check(location)
@@ -131,7 +131,7 @@ class Report:
 
     def save_matrix(self, location: Location) -> None:
         self._check(location)
-        table_writer(location).write(self.matrix, os.fspath(location))
+        barm.source_for(location).write(self.matrix, os.fspath(location))
 
     def _check(self, location: Location) -> None:
         barm.check_outputs([location], [path for found in self.findings for path in found.paths])
@@ -140,11 +140,6 @@ class Report:
         if len(self.findings) > 1:
             raise BarmError("each data set has a plan and a matrix of its own; compare on one set to save them")
         return self.findings[0]
-
-
-def table_writer(location: Location) -> barm.Source:
-    source: barm.Source = barm.load("source", Path(location).suffix.lstrip(".").lower() or "csv")
-    return source
 
 
 def _write_text(text: str, location: Location) -> None:

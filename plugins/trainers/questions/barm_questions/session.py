@@ -36,7 +36,7 @@ class Session:
 
     def __attrs_post_init__(self) -> None:
         barm.check_outputs([self.path], [given.location for given in self.material.job.inputs])
-        self._format = barm.load("source", Path(self.path).suffix.lstrip(".").lower() or "csv")
+        self._format = barm.source_for(self.path)
         self._load()
 
     def answer(self, pair: tuple[int, int], verdict: str) -> None:

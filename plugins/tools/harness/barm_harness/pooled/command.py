@@ -34,13 +34,12 @@ def rank(data: tuple[str, ...], output: tuple[str, ...], quiet: bool, **options:
     if not _POOLING:
         barm.load("command", "label")  # raises, saying how to install it
     from ..output import terminal
-    from ..report import table_writer
     from . import evaluating
 
     barm.check_outputs(output, [*data, *(options[name] for name in ("truth", "spans", "plan"))])
     for path in output:
         if Path(path).suffix.lower() not in (".html", ".htm", ".json"):
-            table_writer(path)
+            barm.source_for(path)
     with barm.progress_bars(shown=not quiet):
         report = evaluating.rank(*data, **options)
     for path in output:
