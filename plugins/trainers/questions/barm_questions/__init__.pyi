@@ -1,5 +1,6 @@
 from .answers import Answers as Answers
 from .battery import Battery as Battery
+from .learner import Learner as Learner
 from .material import Material as Material
 from .options import DEPTH as DEPTH
 from .options import NEAREST as NEAREST
