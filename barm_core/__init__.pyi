@@ -9,6 +9,8 @@ from .arrays import Rows as Rows
 from .arrays import Scores as Scores
 from .arrays import log_odds as log_odds
 from .arrays import probability as probability
+from .cli.jobs import check_command as check_command
+from .cli.jobs import job_options as job_options
 from .cli.progress import progress_bars as progress_bars
 from .errors import BarmError as BarmError
 from .errors import PluginError as PluginError
@@ -49,6 +51,7 @@ from .protocols import ValueMatcher as ValueMatcher
 from .registry import hooks as hooks
 from .registry import installed as installed
 from .registry import load as load
+from .registry import progress as progress
 from .result import Result as Result
 from .statistics import Counts as Counts
 from .statistics import Statistics as Statistics

@@ -28,4 +28,5 @@ def block(*tables: Any, **options: Any) -> BlockingMatrix:
 def infer_plan(*tables: Any, linking: bool | None = None, **options: Any) -> Plan:
     """The plan that a run would follow. Two tables are taken as a link unless `linking` is false."""
     linking = len(tables) == 2 if linking is None else linking
-    return Options(**options).plan_for(read_all(tables, linking), linking)
+    chosen = Options(**options)
+    return chosen.plan_for(read_all(tables, linking, chosen.reading(len(tables))), linking)

@@ -18,6 +18,7 @@ from .matrices import BlockingMatrix, MatchingMatrix, PositioningMatrix, Resolut
 from .model import Model
 from .options import Options
 from .plan import Comparison, Plan, Step
+from .precision import precise_enough
 from .resolving import resolve
 from .result import Result
 from .stacking import stack
@@ -40,7 +41,7 @@ class Job:
     def of(cls, *tables: Any, linking: bool | None = None, **keywords: Any) -> Self:
         """Two tables are taken as a link unless `linking` is false. `Options` lists the keywords."""
         options, linking = Options(**keywords), len(tables) == 2 if linking is None else linking
-        inputs = read_all(tables, linking)
+        inputs = read_all(tables, linking, options.reading(len(tables)))
         registry.progress("Preparing the columns")
         plan = options.plan_for(inputs, linking)
         labels = options.labels if isinstance(options.labels, Labels) else Labels.read(options.labels)
@@ -85,7 +86,9 @@ class Job:
         answers = Answers(comparer, model, resolution, constraints)
         if self.plan.feedback:
             answers = evolve(answers, resolution=self._feed_back(self.plan.feedback, answers))
-        return Result(self.inputs, answers, self.options.keep)
+        if self.plan.min_precision:
+            answers = precise_enough(answers, self.plan.min_precision)
+        return Result(self.inputs, answers, self.options)
 
     def _check_installed(self) -> None:
         """A missing plugin or a mistyped option should not wait to be found until the end of a long run."""

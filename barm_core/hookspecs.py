@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING, Any
 import pluggy
 
 if TYPE_CHECKING:
+    import click
     import polars as pl
 
     from .inputs import Input
     from .options import Options
     from .plan import Attribute, Comparison, Plan
+    from .result import Result
 
 hookspec = pluggy.HookspecMarker("barm")
 hookimpl = pluggy.HookimplMarker("barm")
@@ -46,6 +48,23 @@ def barm_presets() -> dict[str, Callable[[Plan], Plan]] | None:
 @hookspec
 def barm_progress(stage: str, done: int, total: int) -> None:
     """Watch a run. A total of 0 means that the stage's length is not known."""
+
+
+@hookspec
+def barm_command_options() -> Sequence[click.Option]:  # type: ignore[empty-body]
+    """Add options to `link` and `dedupe`. One of the type `click.Path(writable=True)` is checked as an output."""
+
+
+@hookspec(firstresult=True)
+def barm_run_elsewhere(
+    tables: Sequence[str], linking: bool, options: dict[str, Any], added: dict[str, Any]
+) -> str | None:
+    """Take a command's whole run over and return its summary, or pass with None. `added` has the plugins' options."""
+
+
+@hookspec
+def barm_after_run(result: Result, added: dict[str, Any]) -> None:
+    """Act on a command's result once it is written."""
 
 
 @hookspec(firstresult=True)

@@ -28,12 +28,12 @@ class Input:
     original: Any = field(default=None, repr=False)  # a pandas frame, whose index and types Polars does not keep
 
     @classmethod
-    def read(cls, data: Any, name: str) -> Self:
+    def read(cls, data: Any, name: str, **reading: Any) -> Self:
         """Take a path, a dict of columns, or a pandas, Polars or Arrow frame. A file brings its own name."""
         if isinstance(data, str | os.PathLike):
             plugin = _plugin_for(data)
             with blame("source", plugin):
-                frame = source_for(data).read(os.fspath(data))
+                frame = source_for(data, **reading).read(os.fspath(data))
             return cls(Path(data).name, frame, location=os.fspath(data))
         if isinstance(data, list | tuple) and any(isinstance(item, str | os.PathLike) for item in data):
             raise BarmError(f"{name} is a list of text; pass each file on its own, or a column as {{'name': values}}")
@@ -88,13 +88,13 @@ def as_text(values: pl.Series) -> pl.Series:
     return values.cast(pl.String)
 
 
-def read_all(tables: Sequence[Any], linking: bool) -> tuple[Input, ...]:
+def read_all(tables: Sequence[Any], linking: bool, reading: Sequence[dict[str, Any]]) -> tuple[Input, ...]:
     """Each table under a name of its own: its file's name, or else its path, or else its place."""
     if not tables or (linking and len(tables) != 2):
         raise BarmError(f"a link takes two tables and a deduplication one or more, not {len(tables)}")
     registry.progress("Reading")
     places = ["left", "right"] if linking else [f"table{number + 1}" for number in range(len(tables))]
-    inputs = [Input.read(table, place) for table, place in zip(tables, places, strict=True)]
+    inputs = [Input.read(table, place, **how) for table, place, how in zip(tables, places, reading, strict=True)]
     paths = [given.location for given in inputs if given.location and "://" not in given.location]
     names = next(names for names in ([given.name for given in inputs], paths, places) if len(set(names)) == len(inputs))
     return tuple(evolve(given, name=name) for given, name in zip(inputs, names, strict=True))
@@ -108,13 +108,13 @@ def _plugin_for(location: Location) -> str:
     return Path(text).suffix.lstrip(".").lower() or "csv"
 
 
-def source_for(location: Location) -> "Source":
+def source_for(location: Location, **options: Any) -> "Source":
     """The plugin that reads and writes this location. Asking before any work finds a missing one early."""
-    source: Source = registry.load("source", _plugin_for(location))
+    source: Source = registry.load("source", _plugin_for(location), **options)
     return source
 
 
-def write(frame: pl.DataFrame, location: Location) -> None:
+def write(frame: pl.DataFrame, location: Location, **writing: Any) -> None:
     plugin = _plugin_for(location)
     with blame("source", plugin):
-        source_for(location).write(frame, os.fspath(location))
+        source_for(location, **writing).write(frame, os.fspath(location))

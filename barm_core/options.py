@@ -1,5 +1,6 @@
 """The everyday options, and the plan that follows from them."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from itertools import starmap
 from numbers import Real
@@ -12,7 +13,7 @@ from . import registry
 from .errors import BarmError, unknown
 from .inputs import Input
 from .model import Model
-from .plan import Comparison, Plan, Prior, Step
+from .plan import Attribute, Comparison, Plan, Prior, Step
 from .stacking import source_plans
 
 _ANSWERS = {"yes": True, True: True, "no": False, False: False, "infer": None, None: None}
@@ -63,6 +64,15 @@ def _comparisons(value: Any) -> tuple[Comparison, ...]:
     return tuple(starmap(applied, value.items()) if isinstance(value, Mapping) else map(comparison, _several(value)))
 
 
+def _bytes(value: str | int | None) -> int | None:
+    if value is None:
+        return None
+    size = re.fullmatch(r"(\d+(?:\.\d+)?) ?(?:([kmgt])i?)?b?", str(value).lower())
+    if size is None:
+        raise BarmError(f"cannot read {value!r} as an amount of memory; write it as 6GB or 500MB")
+    return int(float(size[1]) * 1024 ** " kmgt".index(size[2] or " "))
+
+
 def _plan(value: str | Path | Plan | None) -> Plan | None:
     return Plan.load(value) if isinstance(value, str | Path) else value
 
@@ -79,7 +89,9 @@ class Options:
     ignore: tuple[str, ...] = field(default=(), converter=_several)
     match: tuple[str, ...] = field(default=(), converter=_column_pairs)
     duplicates: tuple[bool | None, ...] = field(default=(), converter=_answers)
+    must_agree: tuple[str, ...] = field(default=(), converter=_several)
     threshold: float | None = None
+    min_precision: float | None = None
     keep: Literal["left", "all"] | None = None
     labels: Any = None
     plan: Plan | None = field(default=None, converter=_plan)
@@ -91,10 +103,15 @@ class Options:
     measure: tuple[Comparison, ...] = field(default=(), converter=_comparisons)
     matcher: Step | None = field(default=None, converter=_step)
     partitions: int = 1
+    memory: int | None = field(default=None, converter=_bytes)
+    encoding: tuple[str | None, ...] = field(default=(), converter=_several)
+    sheet: tuple[str | None, ...] = field(default=(), converter=_several)
+    verbatim: bool = False
 
     def __attrs_post_init__(self) -> None:
-        if self.threshold is not None and not (isinstance(self.threshold, Real) and 0 < float(self.threshold) <= 1):
-            raise BarmError(f"the threshold is a probability; give one above 0 and up to 1, not {self.threshold!r}")
+        for name, share in {"threshold": self.threshold, "least precision": self.min_precision}.items():
+            if share is not None and not (isinstance(share, Real) and 0 < float(share) <= 1):
+                raise BarmError(f"the {name} is a probability; give one above 0 and up to 1, not {share!r}")
         if self.keep not in (None, "left", "all"):
             raise unknown("way to keep rows named", str(self.keep), ["left", "all"])
         if self.partitions < 1:
@@ -104,7 +121,7 @@ class Options:
         if (self.model or self.plan) and (self.ignore or self.match):
             raise BarmError("a plan or model has chosen its columns; leave out --ignore and --match, or edit the plan")
 
-    def per_source(self, option: Literal["id", "duplicates"], count: int) -> tuple[Any, ...]:
+    def per_source(self, option: Literal["id", "duplicates", "encoding", "sheet"], count: int) -> tuple[Any, ...]:
         """An option's value for each source: given once it holds for all, and None where it is not given."""
         values: tuple[Any, ...] = getattr(self, option) or (None,)
         if len(values) not in (1, count):
@@ -112,6 +129,16 @@ class Options:
                 f"--{option} is given {len(values)} times for {count} tables; give it once, or once for each"
             )
         return values * (count // len(values))
+
+    def reading(self, count: int) -> list[dict[str, Any]]:
+        """For each table, the options of its source plugin."""
+        each = zip(self.per_source("encoding", count), self.per_source("sheet", count), strict=True)
+        return [_given(encoding=encoding, sheet=sheet, **self.writing) for encoding, sheet in each]
+
+    @property
+    def writing(self) -> dict[str, Any]:
+        """The options of the source plugin that writes the result."""
+        return _given(verbatim=self.verbatim)
 
     def plan_for(self, inputs: Sequence[Input], linking: bool) -> Plan:
         plan = self.model.plan if self.model else self.plan
@@ -129,10 +156,12 @@ class Options:
             evolve(source, id=id_ or source.id, duplicates=source.duplicates if declared is None else declared)
             for source, id_, declared in zip(source_plans(plan, len(inputs)), ids, duplicates, strict=True)
         )
-        feedback = self.feedback or plan.feedback
+        plan, feedback = evolve(plan, sources=sources), self.feedback or plan.feedback
+        for column in self.must_agree:
+            plan = _agreeing_on(column, plan, inputs)
         return evolve(
             plan,
-            sources=sources,
+            min_precision=self.min_precision or plan.min_precision,
             threshold=self.threshold or plan.threshold,
             blockers=self.blocker or plan.blockers,
             feedback=None if feedback == Step("none") else feedback,
@@ -141,10 +170,31 @@ class Options:
         )
 
 
-def _on_attributes(comparison: Comparison, plan: Plan) -> Comparison:
+def _given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value}
+
+
+def _attributes_by_column(plan: Plan) -> dict[str, str]:
     """Users know an attribute by its column in either table."""
     known = {column: name for source in plan.sources for name, columns in source.columns.items() for column in columns}
-    known |= {attribute.name: attribute.name for attribute in plan.attributes}
+    return known | {attribute.name: attribute.name for attribute in plan.attributes}
+
+
+def _agreeing_on(column: str, plan: Plan, inputs: Sequence[Input]) -> Plan:
+    """The plan with this column's attribute marked. A column that is not compared by itself is carried along."""
+    name = _attributes_by_column(plan).get(column)
+    if name and (name == column or all(len(source.columns.get(name, ())) < 2 for source in plan.sources)):
+        marked = (evolve(known, must_agree=True) if known.name == name else known for known in plan.attributes)
+        return evolve(plan, attributes=tuple(marked))
+    for given in inputs:
+        given.text(column)  # refuses, with the nearest name, a column that is not there
+    sources = tuple(evolve(source, columns=source.columns | {column: (column,)}) for source in plan.sources)
+    carried = Attribute(column, role="carried", must_agree=True)
+    return evolve(plan, attributes=(*plan.attributes, carried), sources=sources)
+
+
+def _on_attributes(comparison: Comparison, plan: Plan) -> Comparison:
+    known = _attributes_by_column(plan)
     for name in comparison.attributes:
         if name not in known:
             raise unknown("compared column named", name, known)

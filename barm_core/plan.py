@@ -15,11 +15,15 @@ PLAN_VERSION = 1
 
 @frozen
 class Attribute:
-    """One member of the universal attribute set. Only `evidence` is blocked on unless a step asks for more."""
+    """One member of the universal attribute set. Only `evidence` is blocked on unless a step asks for more.
+
+    No entity holds two values of an attribute that `must_agree`.
+    """
 
     name: str
     kind: str = "text"
     role: Literal["evidence", "context", "carried"] = "evidence"
+    must_agree: bool = False
 
 
 @frozen
@@ -91,6 +95,9 @@ class Comparison:
 @frozen(kw_only=True)
 class Plan:
     threshold: float = field(default=0.5, validator=[validators.gt(0), validators.le(1)])
+    min_precision: float | None = field(
+        default=None, validator=validators.optional([validators.gt(0), validators.le(1)])
+    )
     base_log_odds: float = 0.0
     attributes: tuple[Attribute, ...]
     blockers: tuple[Step, ...] = field(validator=validators.min_len(1))

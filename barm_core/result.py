@@ -14,6 +14,7 @@ from .inputs import Input, write
 from .labels import rows_of
 from .matrices import BlockingMatrix, MatchingMatrix, PositioningMatrix, ResolutionMatrix
 from .model import Model
+from .options import Options
 from .plan import Plan
 from .storage import Location, check_outputs
 from .summary import summarise
@@ -24,7 +25,7 @@ from .table import Table
 class Result:
     _inputs: tuple[Input, ...]
     _answers: Answers
-    _keep: str | None = None
+    _options: Options
 
     @cached_property
     def pairs(self) -> Any:
@@ -83,7 +84,7 @@ class Result:
     def write(self, location: Location) -> None:
         """Write what the command would: the pairs of a link, or the entities of a deduplication."""
         check_outputs([location], [given.location for given in self._inputs])
-        write(self._side_by_side() if self.table.linking else self._with_entities(), location)
+        write(self._side_by_side() if self.table.linking else self._with_entities(), location, **self._options.writing)
 
     def explain(self, one: object, other: object) -> Any:
         """For two ids, each comparison's `similarity`, and its `evidence`: the log odds lost if it were missing."""
@@ -110,8 +111,8 @@ class Result:
     @cached_property
     def _listed(self) -> pl.DataFrame:
         pairs = self._answers.matches
-        if self._keep and self.table.linking:
-            kept = map(self._answers.unmatched, ["left", "right"] if self._keep == "all" else ["left"])
+        if self._options.keep and self.table.linking:
+            kept = map(self._answers.unmatched, ["left", "right"] if self._options.keep == "all" else ["left"])
             pairs = pl.concat([pairs, *kept], how="diagonal").sort("left_member", "right_member", nulls_last=True)
         return pairs
 

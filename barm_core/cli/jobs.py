@@ -1,7 +1,8 @@
 """The commands that take tables."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from functools import cached_property
+from typing import Any
 
 import click
 
@@ -11,8 +12,16 @@ from .progress import progress_bars
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
-if TYPE_CHECKING:
-    from ..result import Result
+
+class Extensible(click.Command):
+    """A command that also takes the options that plugins add."""
+
+    @cached_property
+    def added(self) -> list[click.Option]:
+        return [option for offer in barm.hooks().barm_command_options() for option in offer]
+
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        return [*super().get_params(ctx), *self.added]
 
 
 def _together(*decorators: Decorator) -> Decorator:
@@ -24,20 +33,27 @@ def _together(*decorators: Decorator) -> Decorator:
     return apply
 
 
-_output = click.option("-o", "--output", required=True, metavar="FILE", help="Where to write: .csv, .tsv or .parquet.")
-_planning = _together(
+_output = click.option(
+    "-o", "--output", required=True, metavar="FILE", help="Where to write: .csv, .xlsx, .parquet, ..."
+)
+_verbatim = click.option("--verbatim", is_flag=True, help="Leave CSV cells that look like formulas as they are.")
+planning_options = _together(
     click.option("--id", multiple=True, metavar="COL", help="The id column: once for all tables, or once for each."),
     click.option("--ignore", multiple=True, metavar="COL", help="Leave a column out of the evidence."),
     click.option("--match", multiple=True, metavar="A=B", help="Compare column A with B. A+B joins columns."),
+    click.option("--encoding", multiple=True, metavar="NAME", help="A text file's encoding: for all, or for each."),
+    click.option("--sheet", multiple=True, metavar="NAME", help="A workbook's sheet: for all, or for each."),
     click.option("--plan", metavar="FILE", help="Follow this plan, as `barm plan` prints it."),
     click.option("--preset", metavar="NAME", help="Follow a named recipe."),
     click.option("--blocker", multiple=True, metavar="NAME[:K=V,...]", help="Use this blocker. Repeat to combine."),
 )
-_matching = _together(
+matching_options = _together(
     click.option("--feedback", metavar="NAME[:K=V,...]", help="Use this feedback blocker, or `none`."),
     click.option("--measure", multiple=True, metavar="COL=NAME[:K=V,...]", help="Also compare a column this way."),
     click.option("--matcher", metavar="NAME[:K=V,...]", help="Use this record matcher."),
     click.option("--threshold", type=float, metavar="P", help="The score that a match needs.  [default: 0.5]"),
+    click.option("--min-precision", type=float, metavar="P", help="Raise the threshold until this share is right."),
+    click.option("--must-agree", multiple=True, metavar="COL", help="Never join two values of this column."),
     click.option(
         "--duplicates",
         multiple=True,
@@ -46,10 +62,17 @@ _matching = _together(
     ),
 )
 _blocks = click.option("--blocks", multiple=True, metavar="FILE", help="Use pairs that `barm block --save` stored.")
-_running = _together(
+job_options = _together(
+    planning_options,
+    matching_options,
     _blocks,
     click.option("--labels", metavar="FILE", help="Known pairs: left_id, right_id and label (1, 0 or ?)."),
     click.option("--model", metavar="FILE", help="Reuse a saved model instead of learning."),
+    click.option("--memory", metavar="SIZE", help="Work within this much memory, such as 6GB."),
+)
+_running = _together(
+    job_options,
+    _verbatim,
     click.option("--save-model", metavar="FILE", help="Save what this run learns."),
     click.option(
         "--partitions", type=int, default=1, metavar="N", help="Work in N partitions. The answer is the same."
@@ -58,54 +81,59 @@ _running = _together(
 )
 
 
-def _check(tables: Sequence[str], options: dict[str, Any], *outputs: str | None) -> None:
+def check_command(tables: Sequence[str], options: dict[str, Any], *outputs: str | None) -> None:
+    """Refuse outputs that would replace one of the tables, or a file that the options name."""
     read = [*tables, *options.get("blocks", ()), *(options.get(name) for name in ("plan", "labels", "model"))]
     barm.check_outputs(outputs, read)
 
 
-def _run(job: Callable[..., "Result"], tables: Sequence[str], options: dict[str, Any]) -> None:
-    from ..registry import progress
-
-    output, save_model, quiet = (options.pop(name) for name in ("output", "save_model", "quiet"))
-    _check(tables, options, output, save_model)
-    barm.source_for(output)
+def _run(command: Extensible, tables: Sequence[str], options: dict[str, Any]) -> None:
+    quiet, linking = options.pop("quiet"), command is link
+    added = {str(option.name): options.pop(str(option.name)) for option in command.added}
+    written = [added[str(option.name)] for option in command.added if getattr(option.type, "writable", False)]
     with progress_bars(shown=not quiet):
-        result = job(*tables, **options)
-        progress("Writing")
-        result.write(output)
-        if save_model:
-            result.model.save(save_model)
+        summary = barm.hooks().barm_run_elsewhere(tables=tables, linking=linking, options=options, added=added)
+        if summary is None:
+            output, save_model = options.pop("output"), options.pop("save_model")
+            check_command(tables, options, output, save_model, *written)
+            barm.source_for(output)
+            result = barm.Job.of(*tables, linking=linking, **options).run()
+            barm.progress("Writing")
+            result.write(output)
+            if save_model:
+                result.model.save(save_model)
+            barm.hooks().barm_after_run(result=result, added=added)
     if not quiet:
-        click.echo(result.summary, err=True)
+        click.echo(summary or result.summary, err=True)
 
 
-@click.command()
+@click.command(cls=Extensible)
 @click.argument("left")
 @click.argument("right")
 @_output
 @click.option("--keep", type=click.Choice(["left", "all"]), help="Also write the unmatched rows.")
-@_together(_planning, _matching, _running)
+@_running
 def link(left: str, right: str, **options: Any) -> None:
     """Find the records of LEFT and RIGHT that are the same thing."""
-    _run(barm.link, [left, right], options)
+    _run(link, [left, right], options)
 
 
-@click.command()
+@click.command(cls=Extensible)
 @click.argument("files", nargs=-1, required=True)
-@_together(_output, _planning, _matching, _running)
+@_together(_output, _running)
 def dedupe(files: tuple[str, ...], **options: Any) -> None:
     """Give every row of FILES an entity, with one id across them all."""
-    _run(barm.dedupe, files, options)
+    _run(dedupe, files, options)
 
 
 @click.command()
 @click.argument("files", nargs=-1, required=True)
 @click.option("-o", "--output", metavar="FILE", help="Write the plan here instead of printing it.")
 @click.option("--dedupe", is_flag=True, help="Plan to deduplicate two files together, not to link them.")
-@_together(_planning, _matching)
+@_together(planning_options, matching_options)
 def plan(files: tuple[str, ...], output: str | None, dedupe: bool, **options: Any) -> None:
     """Print the recipe inferred for FILES, to edit and pass back with --plan."""
-    _check(files, options, output)
+    check_command(files, options, output)
     text = barm.infer_plan(*files, linking=False if dedupe else None, **options).to_toml().encode()
     if output is None:
         click.echo(text, nl=False)
@@ -119,7 +147,7 @@ def plan(files: tuple[str, ...], output: str | None, dedupe: bool, **options: An
 @click.argument("right", required=False)
 @click.option("-o", "--output", metavar="FILE", help="Write the pairs here: left_id, right_id.")
 @click.option("--save", metavar="FILE", help="Store the blocking matrix, for --blocks.")
-@_together(_planning, _blocks)
+@_together(planning_options, _blocks)
 def block(left: str, right: str | None, output: str | None, save: str | None, **options: Any) -> None:
     """List the pairs worth comparing: across LEFT and RIGHT, or within LEFT."""
     from ..inputs import write
@@ -127,7 +155,7 @@ def block(left: str, right: str | None, output: str | None, save: str | None, **
     if not output and not save:
         raise barm.BarmError("there is nowhere to put the pairs; give -o or --save")
     tables = [left, right] if right else [left]
-    _check(tables, options, output, save)
+    check_command(tables, options, output, save)
     with progress_bars():
         blocking = barm.block(*tables, **options)
         pairs = blocking.with_copies().by_id().select("left_id", "right_id")
