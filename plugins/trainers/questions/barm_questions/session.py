@@ -2,6 +2,7 @@
 
 import logging
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 import polars as pl
@@ -29,7 +30,7 @@ class Session:
     guidelines: str | None = None
     infer: bool | None = None
     answers: Answers = field(init=False)
-    history: list[Line] = field(factory=list, init=False)  # what this session has added
+    history: list[tuple[pl.DataFrame, pl.DataFrame]] = field(factory=list, init=False)  # lines added, and replaced
     _lines: pl.DataFrame = field(init=False)  # the file, less its inferred labels
     _stamp: tuple[int, ...] | None = field(init=False)
     _format: barm.Source = field(init=False)
@@ -40,31 +41,48 @@ class Session:
         self._load()
 
     def answer(self, pair: tuple[int, int], verdict: str) -> None:
-        """Say that two rows, the lower first, are a match, a non-match or uncertain."""
-        if verdict not in LABELS:
-            raise barm.unknown("verdict", verdict, LABELS)
-        self._add((self.material.ids[pair[0]], self.material.ids[pair[1]], LABELS[verdict]))
+        """Say that two rows, the lower first, are a match, a non-match or uncertain. It replaces an earlier answer."""
+        self.answer_all([(pair, verdict)])
+
+    def answer_all(self, verdicts: Iterable[tuple[tuple[int, int], str]]) -> None:
+        """Several answers, saved at once and taken back as one."""
+        ids, lines = self.material.ids, []
+        for (low, high), verdict in dict(verdicts).items():
+            if verdict not in LABELS:
+                raise barm.unknown("verdict", verdict, LABELS)
+            lines.append((ids[low], ids[high], LABELS[verdict]))
+        self._add(lines)
 
     def discard(self, row: int) -> None:
         """Set a record aside as ill-formed. Nothing more is asked of it, and its answers no longer count."""
         id_, table = self.material.ids[row], self.material.table
-        self._add((None, id_, "x") if table.linking and table.source[row] else (id_, None, "x"))
+        self._add([(None, id_, "x") if table.linking and table.source[row] else (id_, None, "x")])
 
     def undo(self) -> bool:
         """Take back this session's last answer, if it has one, with all that followed from it."""
         if not self.history:
             return False
         self._refresh()
-        same = (pl.col(column).eq_missing(cell) for column, cell in zip(_COLUMNS, self.history[-1], strict=False))
-        self._save(self._lines.remove(*same))
+        added, replaced = self.history[-1]
+        self._save(pl.concat([self._lines.remove(self._about(added)), replaced], how="diagonal"))
         self.history.pop()
         return True
 
-    def _add(self, line: Line) -> None:
+    def _add(self, lines: list[Line]) -> None:
         self._refresh()
-        added = pl.DataFrame([(*line, "user", self.guidelines)], dict.fromkeys(_COLUMNS, pl.String), orient="row")
-        self._save(pl.concat([self._lines, added], how="diagonal"))
-        self.history.append(line)
+        rows = [(*line, "user", self.guidelines) for line in lines]
+        added = pl.DataFrame(rows, dict.fromkeys(_COLUMNS, pl.String), orient="row")
+        replaced = self._lines.filter(self._about(added))
+        self._save(pl.concat([self._lines.remove(self._about(added)), added], how="diagonal"))
+        self.history.append((added, replaced))
+
+    def _about(self, lines: pl.DataFrame) -> pl.Expr:
+        """Whether a line is about the same records as one of these. Within one table, either may come first."""
+        left, right = (pl.col(side).fill_null("") for side in _COLUMNS[:2])
+        if not self.material.table.linking:
+            left, right = pl.min_horizontal(left, right), pl.max_horizontal(left, right)
+        records = pl.struct(left=left, right=right)
+        return records.is_in(lines.select(records).to_series().implode())
 
     def _refresh(self) -> None:
         """What an editor or another session has saved meanwhile must not be lost."""
