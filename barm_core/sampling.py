@@ -1,0 +1,34 @@
+"""Which of many pairs a trainer learns from."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from .arrays import Mask, Rows
+
+MOST_TRAINING_PAIRS = 300_000
+
+Test = Callable[[Rows, Rows], Mask]
+
+
+def training_pairs(rows: int, pairs: int, passing: Callable[[Test], tuple[Rows, Rows]]) -> tuple[Rows, Rows]:
+    """Whole neighbourhoods of evenly spread rows: a trainer needs a record's rivals and a cluster's pairs.
+
+    The pairs may lie on other machines, so they are only seen through `passing`, which lists those that pass a test.
+    """
+    stride = 1 if pairs <= MOST_TRAINING_PAIRS else -(-pairs * 8 // MOST_TRAINING_PAIRS)
+    while True:
+        chosen = np.concatenate(passing(partial(_touch, stride)))
+        inside = passing(partial(_lie_within, chosen))
+        if len(inside[0]) <= MOST_TRAINING_PAIRS or stride >= rows:
+            return inside
+        stride += stride // 3 + 1
+
+
+def _touch(stride: int, left: Rows, right: Rows) -> Mask:
+    return np.equal(left % stride, 0) | np.equal(right % stride, 0)
+
+
+def _lie_within(chosen: Rows, left: Rows, right: Rows) -> Mask:
+    return np.isin(left, chosen) & np.isin(right, chosen)
