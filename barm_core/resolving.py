@@ -7,8 +7,15 @@ from .arrays import Floats, Rows
 from .errors import blame
 from .labels import Constraints
 from .matrices import BlockingMatrix, PositioningMatrix, ResolutionMatrix
-from .parallel import run_partitions
 from .plan import Step
+
+
+def components(rows: int, left: Rows, right: Rows) -> Rows:
+    """A number for each row, shared by those that a chain of these pairs connects."""
+    from scipy.sparse import coo_array, csgraph  # slow to import, and `barm plan` never needs it
+
+    graph = coo_array((np.ones(len(left), bool), (left, right)), shape=(rows, rows))
+    return np.asarray(csgraph.connected_components(graph, directed=False)[1], np.int32)
 
 
 def resolve(
@@ -16,34 +23,24 @@ def resolve(
     scores: Floats,
     constraints: Constraints,
     clusterer: Step,
-    partitions: int,
+    partitions: int = 1,
     since: tuple[ResolutionMatrix, PositioningMatrix] | None = None,
 ) -> ResolutionMatrix:
-    """Only pairs that reach the threshold can join rows, so each of their components is clustered in one partition.
+    """Only pairs that reach the threshold can join rows, so the clusterer sees only the pairs within their components.
 
     `since` is an earlier resolution and the pairs added to it. A component that gained none keeps its entities.
     """
-    from scipy.sparse import coo_array, csgraph  # slow to import, and `barm plan` never needs it
-
     registry.progress("Forming entities")
     rows = len(blocking.table)
     strong = blocking[(scores >= constraints.threshold) | (constraints.verdicts(blocking) == 1)]
-    graph = coo_array((np.ones(len(strong), bool), (strong.left, strong.right)), shape=(rows, rows))
-    component = csgraph.connected_components(graph, directed=False)[1]
+    component = components(rows, strong.left, strong.right)
     is_open, entities = np.ones(rows, bool), np.arange(rows, dtype=np.int32)
     if since:
         earlier, added = since
         is_open = np.isin(component, component[added.left], kind="table")
         entities = np.where(is_open, entities, earlier.entities)
     inside = np.flatnonzero(is_open[blocking.left] & (component[blocking.left] == component[blocking.right]))
-    home = component[blocking.left[inside]] % partitions
-    shares = [inside[home == partition] for partition in range(partitions)]
-    parts = [(clusterer, blocking[share], scores[share], constraints) for share in shares]
+    plugin = registry.load_for("clusterer", clusterer, "cluster")
     with blame("clusterer", clusterer.plugin):
-        return ResolutionMatrix(blocking, scores, np.minimum.reduce([entities, *run_partitions(_cluster, parts)]))
-
-
-def _cluster(part: tuple[Step, PositioningMatrix, Floats, Constraints]) -> Rows:
-    step, *work = part
-    entities: Rows = registry.load_for("clusterer", step, "cluster").cluster(*work)
-    return entities
+        found = plugin.cluster(blocking[inside], scores[inside], constraints)
+        return ResolutionMatrix(blocking, scores, np.minimum(entities, found))
