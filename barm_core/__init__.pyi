@@ -1,4 +1,6 @@
 from .adapters import Measure as Measure
+from .agreeing import disagreeing as disagreeing
+from .agreeing import values_to_agree as values_to_agree
 from .api import block as block
 from .api import dedupe as dedupe
 from .api import infer_plan as infer_plan
@@ -12,13 +14,16 @@ from .arrays import probability as probability
 from .cli.jobs import check_command as check_command
 from .cli.jobs import job_options as job_options
 from .cli.progress import progress_bars as progress_bars
+from .comparing import Comparer as Comparer
 from .errors import BarmError as BarmError
 from .errors import PluginError as PluginError
+from .errors import blame as blame
 from .errors import unknown as unknown
 from .flow import Job as Job
 from .hookspecs import hookimpl as hookimpl
 from .inputs import Input as Input
 from .inputs import source_for as source_for
+from .inputs import write as write
 from .labels import Constraints as Constraints
 from .labels import Labels as Labels
 from .matrices import BlockingMatrix as BlockingMatrix
@@ -43,6 +48,7 @@ from .protocols import Blocker as Blocker
 from .protocols import Clusterer as Clusterer
 from .protocols import Compare as Compare
 from .protocols import FeedbackBlocker as FeedbackBlocker
+from .protocols import PartitionedBlocker as PartitionedBlocker
 from .protocols import RecordMatcher as RecordMatcher
 from .protocols import Source as Source
 from .protocols import State as State
@@ -53,6 +59,8 @@ from .registry import installed as installed
 from .registry import load as load
 from .registry import progress as progress
 from .result import Result as Result
+from .rivals import Rivals as Rivals
+from .stacking import stack as stack
 from .statistics import Counts as Counts
 from .statistics import Statistics as Statistics
 from .storage import check_outputs as check_outputs

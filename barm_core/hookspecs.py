@@ -68,5 +68,10 @@ def barm_after_run(result: Result, added: dict[str, Any]) -> None:
 
 
 @hookspec(firstresult=True)
+def barm_review(result: Result) -> Any:
+    """An object that serves a result's `explain`, `report`, `merged` and `_repr_html_`, by methods of those names."""
+
+
+@hookspec(firstresult=True)
 def barm_run_partitions(work: Callable[[Any], Any], partitions: Sequence[Any]) -> list[Any] | None:
     """Apply `work` to each partition somewhere else, and return the outcomes in order."""

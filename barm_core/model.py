@@ -6,6 +6,7 @@ import numpy as np
 from attrs import asdict, field, frozen, validators
 
 from . import registry
+from .agreeing import disagreeing
 from .arrays import Floats, log_odds, probability
 from .errors import ContractError, blame
 from .matrices import MatchingMatrix
@@ -52,7 +53,9 @@ class Model:
     def score(self, matching: MatchingMatrix) -> Floats:
         """The probability that each pair matches."""
         with blame("record matcher", self.plan.record_matcher.plugin):
-            return probability(self.calibration.log_odds(matching, self.matcher))
+            scores = probability(self.calibration.log_odds(matching, self.matcher))
+        scores[disagreeing(matching.positions)] = 0
+        return scores
 
     def save(self, path: Location) -> None:
         content = {

@@ -30,7 +30,22 @@ class Blocker(Protocol):
         """The pairs worth comparing. `BlockingMatrix.from_pairs` keeps those that suit the job."""
 
 
+class PartitionedBlocker(Protocol):
+    """A blocker that can also find its pairs on a cluster. Between its steps, frames are shuffled."""
+
+    def keys(self, table: Table, statistics: Statistics) -> pl.DataFrame:
+        """For one partition: `row` and `key` (UInt64) for each key of each row, with any columns for `offers`."""
+
+    def offers(self, keyed: pl.DataFrame, sides: tuple[slice, slice]) -> pl.DataFrame:
+        """From all the holders of some keys: `row` and `partner`, with any columns for `choose`."""
+
+    def choose(self, offers: pl.DataFrame) -> pl.DataFrame:
+        """From all the offers to some rows, those to keep."""
+
+
 class FeedbackBlocker(Protocol):
+    """To run on a cluster it also has `promising`: the score below which it never looks across a pair."""
+
     @property
     def rounds(self) -> int:
         """The most rounds to run, if R has not converged before."""

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from barm_core import Constraints, Floats, PositioningMatrix, Rows, log_odds
+from barm_core import Constraints, Floats, PositioningMatrix, Rows, disagreeing, log_odds
 
 Places = NDArray[np.intp]
 _GRAIN = 1000  # gains are whole thousandths of a log odd, since the sparse solver crawls through near ties
@@ -12,7 +12,7 @@ _LARGEST_DENSE = 250_000  # cells of a component's matrix
 
 def assign(pairs: PositioningMatrix, scores: Floats, constraints: Constraints) -> Rows:
     """Each row's entity, under any number. Labelled matches come first, and their rows take no other partner."""
-    verdicts = constraints.verdicts(pairs)
+    verdicts = np.where(disagreeing(pairs), 0, constraints.verdicts(pairs))
     chosen, taken = verdicts == 1, np.zeros(len(pairs.table), bool)
     taken[pairs.left[chosen]] = taken[pairs.right[chosen]] = True
     free = ~taken[pairs.left] & ~taken[pairs.right]

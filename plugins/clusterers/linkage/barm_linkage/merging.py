@@ -7,7 +7,7 @@ import heapq
 
 import numpy as np
 
-from barm_core import Constraints, Floats, Mask, PositioningMatrix, Rows
+from barm_core import Constraints, Floats, Mask, PositioningMatrix, Rows, values_to_agree
 from barm_textkit import kernel
 
 from .links import APART, Links, enlist, file, unfile
@@ -30,7 +30,8 @@ def agglomerate(pairs: PositioningMatrix, scores: Floats, constraints: Constrain
     limited = np.flatnonzero(odds < 1)
     holds = table.source[:, None] == limited
     parents, sizes = np.arange(len(table), dtype=np.int32), np.ones(len(table), np.int32)
-    _merge(links, max(constraints.threshold, _GRAIN), by_best_pair, odds[limited], holds, sizes, parents)
+    threshold, agreed = max(constraints.threshold, _GRAIN), values_to_agree(table).copy()
+    _merge(links, threshold, by_best_pair, odds[limited], holds, agreed, sizes, parents)
     while not np.array_equal(grandparents := parents[parents], parents):
         parents = grandparents
     return parents
@@ -38,9 +39,17 @@ def agglomerate(pairs: PositioningMatrix, scores: Floats, constraints: Constrain
 
 @kernel
 def _merge(
-    links: Links, threshold: float, by_best_pair: bool, odds: Floats, holds: Mask, sizes: Rows, parents: Rows
+    links: Links,
+    threshold: float,
+    by_best_pair: bool,
+    odds: Floats,
+    holds: Mask,
+    agreed: Rows,
+    sizes: Rows,
+    parents: Rows,
 ) -> None:
     """`holds[entity, source]` says whether an entity has a record of each source whose duplicates have `odds`.
+    `agreed[entity]` holds its values of the attributes that must agree.
 
     A link's score can rise only when another is folded into it. It is queued then, at the most that it can be, and
     checked when its turn comes.
@@ -60,6 +69,8 @@ def _merge(
         # A few pairs between two large entities are thin evidence: the pairs that are absent count as 0.
         expected = 1 if by_best_pair else min(sizes[one], sizes[other])
         link["queued"] = score = _discounted(link["total"] / max(link["pairs"], expected), odds, holds, one, other)
+        if _disagree(agreed, one, other):
+            continue
         if score < -negated:
             if score >= threshold:
                 heapq.heappush(queue, (-score, number))
@@ -69,6 +80,8 @@ def _merge(
         parents[small], sizes[large] = large, sizes[large] + sizes[small]
         for source in range(len(odds)):
             holds[large, source] |= holds[small, source]
+        for attribute in range(agreed.shape[1]):
+            agreed[large, attribute] = max(agreed[large, attribute], agreed[small, attribute])
         unfile(links, number)
         link["pairs"] = 0
         place = links.first[small]
@@ -92,6 +105,15 @@ def _offer(queue: list[tuple[float, int]], links: Links, number: int, threshold:
     if mean >= threshold and mean > link["queued"]:
         link["queued"] = mean
         heapq.heappush(queue, (-mean, number))
+
+
+@kernel
+def _disagree(agreed: Rows, one: int, other: int) -> bool:
+    found = False
+    for attribute in range(agreed.shape[1]):
+        here, there = agreed[one, attribute], agreed[other, attribute]
+        found |= here != there and min(here, there) > 0
+    return found
 
 
 @kernel
