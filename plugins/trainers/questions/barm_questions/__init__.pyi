@@ -4,8 +4,11 @@ from .learner import Learner as Learner
 from .material import Material as Material
 from .options import DEPTH as DEPTH
 from .options import NEAREST as NEAREST
+from .options import learner_options as learner_options
 from .options import material_options as material_options
 from .options import pool_options as pool_options
+from .options import text_options as text_options
 from .pool import Pool as Pool
 from .ranking import Ranking as Ranking
 from .session import Session as Session
+from .sitting import Sitting as Sitting
