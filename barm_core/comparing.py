@@ -1,8 +1,6 @@
 """Pairs to rows of the matching matrix, a chunk at a time."""
 
 import functools
-import operator
-from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
@@ -13,35 +11,22 @@ from .arrays import Floats
 from .errors import blame
 from .matrices import BlockingMatrix, Column, MatchingMatrix, PositioningMatrix
 from .model import Model
-from .parallel import in_parallel, run_partitions, slices, thread_count
+from .parallel import in_chunks, in_parallel
 from .plan import Comparison, Plan
 from .protocols import Compare
 from .rivals import Rivals
 from .statistics import Statistics
 from .table import Table
 
-CHUNK = 50_000  # pairs: small enough for a chunk of M to stay in the processor's cache
-
 
 @frozen(eq=False, slots=False)
 class Comparer:
-    """Applies a plan's value matchers to one table. With several partitions, each sees only the rows it needs."""
+    """Applies a plan's value matchers to one table."""
 
     table: Table
     plan: Plan
     statistics: Statistics = field(factory=Statistics)
-    partitions: int = 1
     rivals: dict[int, Rivals] = field(factory=dict)  # by the place of each comparison that asks for a margin
-
-    @classmethod
-    def counting(cls, table: Table, plan: Plan, partitions: int, model: Model | None) -> Self:
-        """A comparer with statistics over all rows: counted per partition, merged, and guided by a model's."""
-        statistics = Statistics()
-        if partitions > 1:
-            rows = np.arange(len(table), dtype=np.int32)
-            parts = [cls(table.take(rows[part]), plan) for part in slices(len(table), partitions)]
-            statistics = functools.reduce(operator.add, run_partitions(cls._count, parts))
-        return cls(table, plan, statistics.guided_by(model.statistics) if model else statistics, partitions)
 
     def among(self, candidates: BlockingMatrix) -> Self:
         """A comparer that takes margins over these candidates. No other step needs all of a record's pairs."""
@@ -54,16 +39,15 @@ class Comparer:
 
     def matching(self, pairs: PositioningMatrix) -> MatchingMatrix:
         """The whole of M for these pairs."""
-        values = np.concatenate(self._each_chunk(pairs, _transposed), axis=1).T
+        values, compares = np.empty((len(pairs), len(self._columns)), np.float32, order="F"), self._compares
+        in_chunks(lambda part: np.copyto(values[part], self._chunk(compares, pairs, part).values), len(pairs))
         return MatchingMatrix(values, self._columns, pairs, self.plan.base_log_odds)
 
     def score(self, pairs: PositioningMatrix, model: Model) -> Floats:
         """The pairs' scores, with M streamed and never held whole."""
-        return np.concatenate(self._each_chunk(pairs, model.score))
-
-    def _count(self) -> Statistics:
-        _ = self._compares
-        return self.statistics
+        scores, compares = np.empty(len(pairs)), self._compares
+        in_chunks(lambda part: np.copyto(scores[part], model.score(self._chunk(compares, pairs, part))), len(pairs))
+        return scores
 
     @functools.cached_property
     def _matchers(self) -> list[Any]:
@@ -93,36 +77,13 @@ class Comparer:
 
         return in_parallel(prepare, range(len(steps)))
 
-    def _each_chunk(self, pairs: PositioningMatrix, use: Callable[[MatchingMatrix], Any]) -> list[Any]:
-        if self.partitions > 1:
-            parts = [(*self._partition(pairs[part]), use) for part in slices(len(pairs), self.partitions)]
-            return [chunk for chunks in run_partitions(_run_partition, parts) for chunk in chunks]
-        columns, compares = self._columns, self._compares
-
-        def compare_chunk(part: slice) -> Any:
-            chunk = pairs[part]
-            values = np.empty((len(chunk), len(columns)), np.float32, order="F")
-            for place, (column, compare) in enumerate(zip(columns, compares, strict=True)):
-                with blame("value matcher", column.measure):
-                    scores = column.checked(compare(chunk.left, chunk.right), len(chunk))
-                rivals = self.rivals.get(place)
-                values[:, place] = rivals.margins(chunk.left, chunk.right, scores) if rivals else scores
-            registry.progress("Comparing pairs", part.stop, len(pairs))
-            return use(MatchingMatrix(values, columns, chunk, self.plan.base_log_odds))
-
-        threads = thread_count() if len(pairs) > 1000 else 1
-        return in_parallel(compare_chunk, slices(len(pairs), threads * (len(pairs) // (threads * CHUNK) + 1)))
-
-    def _partition(self, pairs: PositioningMatrix) -> tuple["Comparer", PositioningMatrix]:
-        rows, places = np.unique(np.concatenate([pairs.left, pairs.right]), return_inverse=True)
-        table, rivals = self.table.take(rows), {place: known.take(rows) for place, known in self.rivals.items()}
-        return Comparer(table, self.plan, self.statistics, 1, rivals), PositioningMatrix(table, *np.split(places, 2))
-
-
-def _transposed(matching: MatchingMatrix) -> np.ndarray:
-    return matching.values.T
-
-
-def _run_partition(part: tuple[Comparer, PositioningMatrix, Callable[[MatchingMatrix], Any]]) -> list[Any]:
-    comparer, pairs, use = part
-    return comparer._each_chunk(pairs, use)
+    def _chunk(self, compares: list[Compare], pairs: PositioningMatrix, part: slice) -> MatchingMatrix:
+        chunk = pairs[part]
+        values = np.empty((len(chunk), len(compares)), np.float32, order="F")
+        for place, (column, compare) in enumerate(zip(self._columns, compares, strict=True)):
+            with blame("value matcher", column.measure):
+                scores = column.checked(compare(chunk.left, chunk.right), len(chunk))
+            rivals = self.rivals.get(place)
+            values[:, place] = rivals.margins(chunk.left, chunk.right, scores) if rivals else scores
+        registry.progress("Comparing pairs", part.stop, len(pairs))
+        return MatchingMatrix(values, self._columns, chunk, self.plan.base_log_odds)

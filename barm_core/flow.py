@@ -14,17 +14,17 @@ from .comparing import Comparer
 from .errors import BarmError, ContractError, blame
 from .inputs import Input, read_all
 from .labels import Constraints, Labels
-from .matrices import BlockingMatrix, MatchingMatrix, PositioningMatrix, ResolutionMatrix
+from .matrices import BlockingMatrix, MatchingMatrix, ResolutionMatrix
 from .model import Model
 from .options import Options
 from .plan import Comparison, Plan, Step
 from .precision import precise_enough
 from .resolving import resolve
 from .result import Result
+from .sampling import training_pairs
 from .stacking import stack
+from .statistics import Statistics
 from .table import Table
-
-MOST_TRAINING_PAIRS = 300_000
 
 
 @frozen(eq=False)
@@ -71,53 +71,24 @@ class Job:
 
     def run(self, blocking: BlockingMatrix | None = None) -> Result:
         """All the stages, from the plan's candidates or from these."""
-        self._check_installed()
-        blocking = self.block() if blocking is None else blocking
-        if labelled := self.constraints.labelled:
-            blocking |= BlockingMatrix.from_pairs(self.table, labelled.left, labelled.right)
+        check_installed(self.plan)
+        blocking = self._with_labelled(self.block() if blocking is None else blocking)
         comparer = self._comparer(blocking)
         if self.options.model:
             model = evolve(self.options.model, plan=self.plan)
-            scores = comparer.score(blocking, model)
-        else:
-            model, scores = self._learn(comparer, blocking)
-        constraints = self.constraints.inferring(model.calibration.duplicate_odds)
-        resolution = resolve(blocking, scores, constraints, self.plan.clusterer, comparer.partitions)
-        answers = Answers(comparer, model, resolution, constraints)
-        if self.plan.feedback:
-            answers = evolve(answers, resolution=self._feed_back(self.plan.feedback, answers))
-        if self.plan.min_precision:
-            answers = precise_enough(answers, self.plan.min_precision)
-        return Result(self.inputs, answers, self.options)
+            return self.settle(comparer, model, blocking, comparer.score(blocking, model))
+        sample = training_pairs(len(self.table), len(blocking), blocking.passing)
+        matching = comparer.matching(self._with_labelled(BlockingMatrix(self.table, *sample)))
+        model = self.learn(matching, comparer.statistics)
+        scores = model.score(matching) if len(matching) == len(blocking) else comparer.score(blocking, model)
+        return self.settle(comparer, model, blocking, scores)
 
-    def _check_installed(self) -> None:
-        """A missing plugin or a mistyped option should not wait to be found until the end of a long run."""
-        steps: dict[str, Sequence[Step | Comparison]] = {
-            "blocker": [*self.plan.blockers, *filter(None, [self.plan.feedback])],
-            "value matcher": self.plan.comparisons,
-            "record matcher": [self.plan.record_matcher],
-            "trainer": [self.plan.trainer],
-            "clusterer": [self.plan.clusterer],
-        }
-        for kind, named in steps.items():
-            for step in named:
-                registry.load(kind, step.plugin, **step.options)
-
-    def _checked(self, blocking: object) -> BlockingMatrix:
-        if not isinstance(blocking, BlockingMatrix) or blocking.table is not self.table:
-            raise ContractError("a blocker must return a BlockingMatrix of the table that it was given")
-        return blocking
-
-    def _comparer(self, blocking: BlockingMatrix) -> Comparer:
-        return Comparer.counting(self.table, self.plan, self.options.partitions, self.options.model).among(blocking)
-
-    def _learn(self, comparer: Comparer, blocking: BlockingMatrix) -> tuple[Model, Floats]:
-        """Train on all the pairs, or on a sample of many, and score them all."""
+    def learn(self, matching: MatchingMatrix, statistics: Statistics) -> Model:
+        """Train the plan's record matcher on these rows of M."""
         plan = self.plan
         matcher = registry.load_for("record matcher", plan.record_matcher, "fit")
         trainer = registry.load_for("trainer", plan.trainer, "train")
         clusterer = registry.load_for("clusterer", plan.clusterer, "cluster")
-        matching = comparer.matching(_training_pairs(blocking, self.constraints))
         registry.progress("Learning")
         # The threshold only cuts the answer, and sums split over BLAS threads round differently: neither may matter.
         with (
@@ -125,8 +96,30 @@ class Job:
             threadpool_limits(1),
         ):
             calibration = trainer.train(matching, matcher, clusterer, evolve(self.constraints, threshold=0.5))
-        model = Model(plan, comparer.statistics, matcher, calibration)
-        return model, model.score(matching) if len(matching) == len(blocking) else comparer.score(blocking, model)
+        return Model(plan, statistics, matcher, calibration)
+
+    def settle(self, comparer: Comparer, model: Model, blocking: BlockingMatrix, scores: Floats) -> Result:
+        """Cluster the scored pairs, and feed the matches back."""
+        constraints = self.constraints.inferring(model.calibration.duplicate_odds)
+        answers = Answers(comparer, model, resolve(blocking, scores, constraints, self.plan.clusterer), constraints)
+        if self.plan.feedback:
+            answers = evolve(answers, resolution=self._feed_back(self.plan.feedback, answers))
+        if self.plan.min_precision:
+            answers = precise_enough(answers, self.plan.min_precision)
+        return Result(self.inputs, answers, self.options)
+
+    def _with_labelled(self, blocking: BlockingMatrix) -> BlockingMatrix:
+        known = self.constraints.labelled
+        return blocking | BlockingMatrix.from_pairs(self.table, known.left, known.right) if known else blocking
+
+    def _checked(self, blocking: object) -> BlockingMatrix:
+        if not isinstance(blocking, BlockingMatrix) or blocking.table is not self.table:
+            raise ContractError("a blocker must return a BlockingMatrix of the table that it was given")
+        return blocking
+
+    def _comparer(self, blocking: BlockingMatrix) -> Comparer:
+        statistics = Statistics().guided_by(self.options.model.statistics) if self.options.model else Statistics()
+        return Comparer(self.table, self.plan, statistics).among(blocking)
 
     def _feed_back(self, step: Step, answers: Answers) -> ResolutionMatrix:
         """Section 3.3 of the paper: compare only the new pairs, until R converges."""
@@ -142,25 +135,21 @@ class Job:
             left, right = np.insert(old.left, places, new.left), np.insert(old.right, places, new.right)
             scores = np.insert(before.scores, places, answers.comparer.score(new, answers.model))
             wider = BlockingMatrix(self.table, left, right)
-            resolution = resolve(
-                wider, scores, answers.constraints, self.plan.clusterer, self.options.partitions, (before, new)
-            )
+            resolution = resolve(wider, scores, answers.constraints, self.plan.clusterer, since=(before, new))
             if np.array_equal(resolution.entities, before.entities):
                 break
         return resolution
 
 
-def _training_pairs(blocking: BlockingMatrix, constraints: Constraints) -> PositioningMatrix:
-    """Whole neighbourhoods of evenly spread rows: a trainer needs a record's rivals and a cluster's pairs."""
-    if len(blocking) <= MOST_TRAINING_PAIRS:
-        return blocking
-    rows, stride = len(blocking.table), -(-len(blocking) * 8 // MOST_TRAINING_PAIRS)
-    while True:
-        chosen = np.zeros(rows, bool)
-        chosen[::stride] = True
-        touching = chosen[blocking.left] | chosen[blocking.right]
-        chosen[blocking.left[touching]] = chosen[blocking.right[touching]] = True
-        inside = chosen[blocking.left] & chosen[blocking.right]
-        if inside.sum() <= MOST_TRAINING_PAIRS or stride >= rows:
-            return blocking[inside | ~np.isnan(constraints.verdicts(blocking))]
-        stride += stride // 3 + 1
+def check_installed(plan: Plan) -> None:
+    """A missing plugin or a mistyped option should not wait to be found until the end of a long run."""
+    steps: dict[str, Sequence[Step | Comparison]] = {
+        "blocker": [*plan.blockers, *filter(None, [plan.feedback])],
+        "value matcher": plan.comparisons,
+        "record matcher": [plan.record_matcher],
+        "trainer": [plan.trainer],
+        "clusterer": [plan.clusterer],
+    }
+    for kind, named in steps.items():
+        for step in named:
+            registry.load(kind, step.plugin, **step.options)

@@ -1,5 +1,6 @@
 """The four matrices of the BARM paper. Stages know one another only through these."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
@@ -10,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .arrays import Floats, Mask, Rows, Scores
 from .errors import BarmError, ContractError
+from .parallel import in_chunks
 from .plan import Prior
 from .storage import Location, load_archive, save_archive
 from .table import Table
@@ -64,6 +66,11 @@ class PositioningMatrix:
         left, right = self.table.sides
         places = self.left, self.right - right.start
         return csr_array((np.ones(len(self), bool), places), shape=(left.stop, right.stop - right.start))
+
+    def passing(self, test: Callable[[Rows, Rows], Mask]) -> tuple[Rows, Rows]:
+        """The left and right rows of the pairs that pass a test, which threads apply to a chunk at a time."""
+        kept = np.concatenate(in_chunks(lambda part: test(self.left[part], self.right[part]), len(self)))
+        return self.left[kept], self.right[kept]
 
     def with_copies(self) -> "PositioningMatrix":
         """In deduplication, these pairs and also each row that stands for identical records against itself."""

@@ -1,12 +1,12 @@
-"""Threads for kernels that release the GIL, and partitions that a plugin may run elsewhere."""
+"""Threads for kernels that release the GIL."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import polars as pl
 
-from . import registry
+_CHUNK, _WORTH_THREADS = 50_000, 1000
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -26,9 +26,10 @@ def in_parallel(work: Callable[[Item], Outcome], items: Iterable[Item]) -> list[
         pool.shutdown(cancel_futures=True)
 
 
-def run_partitions(work: Callable[[Any], Any], partitions: Sequence[Any]) -> list[Any]:
-    outcomes: list[Any] | None = registry.hooks().barm_run_partitions(work=work, partitions=partitions)
-    return list(map(work, partitions)) if outcomes is None else outcomes
+def in_chunks(work: Callable[[slice], Outcome], length: int) -> list[Outcome]:
+    """`work` applied on all cores to runs of `range(length)`, short enough for its arrays to stay in the cache."""
+    threads = thread_count() if length > _WORTH_THREADS else 1
+    return in_parallel(work, slices(length, threads * (length // (threads * _CHUNK) + 1)))
 
 
 def slices(length: int, parts: int) -> list[slice]:

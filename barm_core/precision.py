@@ -15,6 +15,5 @@ def precise_enough(answers: Answers, least: float) -> Answers:
     if kept == len(scores):
         return answers
     constraints = evolve(constraints, threshold=float(np.nextafter(scores[kept], 1)))
-    clusterer, partitions = answers.model.plan.clusterer, answers.comparer.partitions
-    stricter = resolve(resolution.compared, resolution.scores, constraints, clusterer, partitions)
+    stricter = resolve(resolution.compared, resolution.scores, constraints, answers.model.plan.clusterer)
     return evolve(answers, resolution=stricter, constraints=constraints)

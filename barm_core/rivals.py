@@ -41,6 +41,3 @@ class Rivals:
             for at, rows in zip(ranked, (left, right), strict=True)
         ]
         return scores - np.maximum(*rivals)
-
-    def take(self, rows: Rows) -> Self:
-        return type(self)(self.ranked[rows], self.next_down[rows])
