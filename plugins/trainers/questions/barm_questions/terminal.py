@@ -11,9 +11,8 @@ from rich.console import Console, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from .guidelines import GUIDELINES
-from .pool import Pool
 from .session import Session
+from .sitting import Pair, Sitting
 
 _VERDICTS = {"y": "match", "n": "non-match", "u": "uncertain"}
 _KEYS = _VERDICTS | {"l": "discard left", "r": "discard right", "b": "back", "g": "guidelines", "q": "quit"}
@@ -22,14 +21,14 @@ _CONTRADICTIONS = 5  # shown
 _WORD = re.compile(r"\w+")
 
 
-def ask(session: Session, pool: Pool, introduction: str) -> None:
+def ask(sitting: Sitting, introduction: str) -> None:
     """Until the labeller quits. Even when nothing is left to ask, the last answer can still be taken back."""
-    console = Console(highlight=False)
+    console, session = Console(highlight=False), sitting.session
     console.print(_text(introduction))
     with contextlib.suppress(KeyboardInterrupt, EOFError), console.screen() as screen:
-        pair, guided, notice = pool(session.answers), not session.answers.given.height, introduction
+        pair, guided, notice = sitting.question(), not session.answers.given.height, introduction
         while pair or session.history:
-            shown = Group(*_screen(session, pool, pair, guided, notice))
+            shown = Group(*_screen(sitting, pair, guided, notice))
             if console.is_terminal:
                 screen.update(_fitted(console, shown))
             else:
@@ -40,11 +39,15 @@ def ask(session: Session, pool: Pool, introduction: str) -> None:
                 break
             guided = key == "g" and not guided
             if key != "g":
-                notice = _act(session, pair, key)
-                pair = pool(session.answers)
+                notice = _act(sitting, pair, key)
+                pair = sitting.question()
+
+
+def take_leave(sitting: Sitting) -> None:
+    console, session = Console(highlight=False), sitting.session
     for line in _contradictions(session):
         console.print(line)
-    console.print(_text(_tally(session, pool)))
+    console.print(_text(_tally(sitting)))
     if session.history:
         console.print(_text(f"Saved in {session.path}. Pass it as --labels, or run this command again to go on."))
 
@@ -55,22 +58,21 @@ def _key() -> str:
     raise EOFError
 
 
-def _act(session: Session, pair: tuple[int, int] | None, key: str) -> str:
+def _act(sitting: Sitting, pair: Pair | None, key: str) -> str:
     if key == "b" or not pair:
-        return "Taken back." if session.undo() else "There is no answer of this sitting to take back."
-    ids = session.material.ids
+        return "Taken back." if sitting.undo() else "There is no answer of this sitting to take back."
+    ids = sitting.session.material.ids
     if key in _VERDICTS:
-        session.answer(pair, _VERDICTS[key])
+        sitting.answer([(pair, _VERDICTS[key])])
         return f"Saved as {_VERDICTS[key]}: {ids[pair[0]]} / {ids[pair[1]]}"
-    session.discard(row := pair[key == "r"])
+    sitting.discard(row := pair[key == "r"])
     return f"Discarded: {ids[row]}"
 
 
-def _screen(
-    session: Session, pool: Pool, pair: tuple[int, int] | None, guided: bool, notice: str
-) -> Iterator[RenderableType]:
+def _screen(sitting: Sitting, pair: Pair | None, guided: bool, notice: str) -> Iterator[RenderableType]:
     """The keys come before the records, so that a short window cuts off only the end of those."""
-    yield _text(_tally(session, pool), "dim")
+    session = sitting.session
+    yield _text(_tally(sitting), "dim")
     yield _text(notice, "dim")
     if contradictions := session.answers.contradictions.height:
         yield _text(f"Contradictions: {contradictions:,}. They are listed when you quit.", "yellow")
@@ -81,7 +83,7 @@ def _screen(
         return
     if guided:
         rules = Table.grid(padding=(0, 2))
-        for verdict, rule in GUIDELINES[str(session.guidelines)].items():
+        for verdict, rule in sitting.rules.items():
             rules.add_row(_text(verdict, "bold"), _text(rule))
         yield from (Text(f"\nThe {session.guidelines} guidelines", "bold underline"), rules)
     yield _side_by_side(session, pair)
@@ -95,7 +97,7 @@ def _fitted(console: Console, shown: RenderableType) -> RenderableType:
     return Group(*kept, Text(f"… {len(lines) - len(kept)} more lines: enlarge the window, then press g", "yellow"))
 
 
-def _side_by_side(session: Session, pair: tuple[int, int]) -> Table:
+def _side_by_side(session: Session, pair: Pair) -> Table:
     material = session.material
     left, right = map(material.describe, pair)
     table = Table(box=box.SIMPLE_HEAD, expand=True, pad_edge=False)
@@ -121,11 +123,8 @@ def _cell(value: str, other: str) -> Text:
     return text
 
 
-def _tally(session: Session, pool: Pool) -> str:
-    answers = session.answers
-    given = ", ".join(f"{answers.given.filter(verdict=verdict).height:,} {verdict}" for verdict in _VERDICTS.values())
-    still_open = len(pool) - int(answers.settle(pool.pairs).sum())
-    return f"{given}, {answers.inferred.height:,} inferred, {answers.discarded.sum():,} discarded; {still_open:,} to go"
+def _tally(sitting: Sitting) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in sitting.tally.items())
 
 
 def _contradictions(session: Session) -> Iterator[Text]:

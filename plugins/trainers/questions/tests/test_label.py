@@ -2,6 +2,7 @@
 
 import doctest
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -13,7 +14,7 @@ import barm_core as barm
 from barm_questions import Material, Session
 
 FIRMS = "id,name\na,Northwind Traders Ltd\nb,Northwind Traders Ltd UK\nc,Northwind Traders\nd,Northwick Tyres\n"
-LABEL = "label firms.csv -o labels.csv --measure levenshtein"
+LABEL = "label firms.csv -o labels.csv --terminal --measure levenshtein"
 
 
 @pytest.fixture
@@ -74,13 +75,13 @@ def test_a_discarded_record_is_asked_about_no_more_and_its_labels_do_not_count(c
 
 @pytest.mark.parametrize(("key", "side"), [("l", 0), ("r", 1)])
 def test_a_link_tells_which_side_was_discarded(cli, firms, key, side):
-    cli("label firms.csv firms.csv -o labels.csv --measure levenshtein", key)
+    cli("label firms.csv firms.csv -o labels.csv --terminal --measure levenshtein", key)
     assert [at for at, _ in barm.Labels.read("labels.csv").discarded] == [side]
 
 
 def test_equal_ids_in_two_files_are_told_apart(cli, firms):
     Path("more.csv").write_text("id,name\na,Northwind Traders Ltd.\nz,Contoso\n")
-    cli("label firms.csv more.csv --dedupe -o labels.csv --measure levenshtein", "y")
+    cli("label firms.csv more.csv --dedupe -o labels.csv --terminal --measure levenshtein", "y")
     assert saved() == [("firms.csv:amore.csv:a", "match", "user")]
     assert len(barm.Job.of("firms.csv", "more.csv", linking=False, labels="labels.csv").constraints.labels) == 1
 
@@ -130,7 +131,7 @@ def test_names_in_text_are_shown_in_their_passages_and_pooled_by_all_58(cli):
     texts = ["Aid reached Darfur on Monday.", "Talks on Darfour have stalled."]
     Path("news.jsonl").write_text("".join(json.dumps({"id": n, "text": text}) + "\n" for n, text in enumerate(texts)))
     Path("spans.csv").write_text("doc_id,start,end\n0,12,18\n1,9,16\n")
-    output = cli("label news.jsonl --spans spans.csv -o labels.csv", "y").output
+    output = cli("label news.jsonl --spans spans.csv -o labels.csv --terminal --pool", "y").output
     assert "58 measures" in output
     assert "Aid reached ⟦Darfur⟧ on Monday." in output
     assert saved() == [("DarfourDarfur", "match", "user")]
@@ -166,3 +167,17 @@ def test_the_readme_runs(cli):
     outcome = doctest.testfile(str(Path(__file__).parents[1] / "README.md"), module_relative=False, encoding="utf-8")
     assert outcome.attempted
     assert not outcome.failed
+
+
+def test_the_learner_asks_by_default_and_an_undone_question_comes_again(cli, firms):
+    output = cli("label firms.csv -o labels.csv --terminal", "ybu").output
+    (said,) = re.findall(r"Saved as match: (\w) / (\w)", output)
+    assert "The learner chooses" in output
+    assert saved() == [("".join(sorted(said)), "uncertain", "user")]
+
+
+def test_without_the_review_plugin_the_terminal_asks(firms):
+    code = "import sys; sys.modules['barm_review'] = None; from barm_core.cli import main; main()"
+    words = LABEL.replace("--terminal", "").split()
+    subprocess.run([sys.executable, "-c", code, *words], input=b"y", check=True, capture_output=True)
+    assert saved() == [("ab", "match", "user")]
