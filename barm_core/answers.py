@@ -73,6 +73,6 @@ class Answers:
         table, threshold = self.comparer.table, self.constraints.threshold
         copied, own = np.flatnonzero(table.counts > 1), np.full(len(table), np.nan)
         own[copied] = self.comparer.score(PositioningMatrix(table, copied, copied), self.model)
-        complete = np.logical_and.reduce([table.values[name].is_not_null().to_numpy() for name in table.chosen()])
-        own = np.where((own >= threshold) | complete, own, np.nan)
+        gaps = np.any([table.coded(name).take(copied).column.is_null() for name in table.chosen()], axis=0)
+        own[copied[gaps & (own[copied] < threshold)]] = np.nan
         return Standing.of(self.resolution, self._scores, own, threshold)

@@ -131,10 +131,8 @@ class Job:
                 new = self._checked(feedback.widen(old, before)) - old
             if not len(new):
                 break
-            places = np.searchsorted(old.keys, new.keys)
-            left, right = np.insert(old.left, places, new.left), np.insert(old.right, places, new.right)
+            wider, places = old.adding(new)
             scores = np.insert(before.scores, places, answers.comparer.score(new, answers.model))
-            wider = BlockingMatrix(self.table, left, right)
             resolution = resolve(wider, scores, answers.constraints, self.plan.clusterer, since=(before, new))
             if np.array_equal(resolution.entities, before.entities):
                 break

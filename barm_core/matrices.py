@@ -1,7 +1,8 @@
 """The four matrices of the BARM paper. Stages know one another only through these."""
 
+import operator
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -86,7 +87,14 @@ class PositioningMatrix:
         for side in ("left", "right"):
             pairs = pairs.join(members.select(pl.all().name.prefix(f"{side}_")), on=f"{side}_row")
         once = (pl.col("left_row") != pl.col("right_row")) | (pl.col("left_member") < pl.col("right_member"))
-        return pairs.filter(once).sort("left_member", "right_member")
+        # The order of a table's own rows means nothing to a user, so the earlier input row goes on the left.
+        in_order = pl.col("left_member") < pl.col("right_member")
+        ends = [
+            pl.when(in_order).then(f"{side}_{name}").otherwise(f"{other}_{name}")
+            for side, other in (("left", "right"), ("right", "left"))
+            for name in members.columns
+        ]
+        return pairs.filter(once).with_columns(ends).sort("left_member", "right_member")
 
 
 @frozen(eq=False, slots=False)
@@ -104,33 +112,36 @@ class BlockingMatrix(PositioningMatrix):
     @classmethod
     def from_pairs(cls, table: Table, one: ArrayLike, other: ArrayLike) -> Self:
         """Takes pairs in any order, with repeats. Drops a row against itself and, in linking, against its own side."""
-        given = PositioningMatrix(table, one, other)
-        low, high = np.minimum(given.left, given.right), np.maximum(given.left, given.right)
-        left, right = table.sides
-        wanted = (low < high) & (low < left.stop) & (high >= right.start)
-        return cls._from_keys(table, PositioningMatrix(table, low, high).keys[wanted])
+        given, (left, right) = PositioningMatrix(table, one, other), table.sides
+        keys = np.empty(len(given), np.int64)
 
-    @classmethod
-    def _from_keys(cls, table: Table, keys: NDArray[np.int64]) -> Self:
+        def fill(part: slice) -> None:
+            low, high = (end(given.left[part], given.right[part]) for end in (np.minimum, np.maximum))
+            wanted = (low < high) & (low < left.stop) & (high >= right.start)
+            keys[part] = np.where(wanted, PositioningMatrix(table, low, high).keys, -1)
+
+        in_chunks(fill, len(keys))
         keys.sort()
-        is_new = np.ones(len(keys), bool)
-        np.not_equal(keys[1:], keys[:-1], out=is_new[1:])
+        is_new = keys >= 0
+        is_new[1:] &= keys[1:] != keys[:-1]
         keys = keys[is_new]
-        right = keys.astype(np.int32)
-        keys >>= 32
-        return cls(table, keys, right)
+        return cls(table, np.right_shift(keys, 32, out=np.empty(len(keys), np.int32), casting="unsafe"), keys)
 
     def __or__(self, other: Self) -> Self:
-        return self.union(other)
+        if other.table is not self.table:
+            raise ContractError("only blocking matrices of one table can be combined")
+        larger, smaller = sorted([self, other], key=len, reverse=True)
+        return larger.adding(new)[0] if len(smaller) and len(new := smaller - larger) else larger
 
     def union(self, *others: Self) -> Self:
-        """`self | a | b`, with one sort for all."""
-        if any(other.table is not self.table for other in others):
-            raise ContractError("only blocking matrices of one table can be combined")
-        filled = [matrix for matrix in (self, *others) if len(matrix)] or [self]
-        return (
-            self._from_keys(self.table, np.concatenate([matrix.keys for matrix in filled])) if filled[1:] else filled[0]
-        )
+        """`self | a | b`."""
+        return reduce(operator.or_, others, self)
+
+    def adding(self, new: Self) -> tuple[Self, NDArray[np.intp]]:
+        """With pairs that it lacks, and the places before which they went, as `np.insert` takes them."""
+        places = np.searchsorted(self.keys, new.keys)
+        left, right = np.insert(self.left, places, new.left), np.insert(self.right, places, new.right)
+        return type(self)(self.table, left, right), places
 
     def __sub__(self, other: Self) -> Self:
         fresh = other.find(self) < 0
@@ -138,9 +149,9 @@ class BlockingMatrix(PositioningMatrix):
 
     def find(self, pairs: PositioningMatrix) -> NDArray[np.intp]:
         """Where each of the pairs stands in this matrix, or -1."""
-        keys, wanted = np.append(self.keys, -1), pairs.keys
-        places = np.searchsorted(keys[:-1], wanted)
-        return np.where(keys[places] == wanted, places, -1)
+        keys, wanted = self.keys if len(self) else np.array([-1]), pairs.keys
+        places = np.searchsorted(keys, wanted)
+        return np.where(keys.take(places, mode="clip") == wanted, places, -1)
 
     def save(self, path: Location) -> None:
         """Store the pairs by id, so that they outlive a change of row order or of plan."""

@@ -19,6 +19,9 @@ def thread_count() -> int:
 
 def in_parallel(work: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
     """`work` applied to each item, on all cores, in the items' order."""
+    items = list(items)
+    if len(items) == 1:
+        return [work(*items)]
     pool = ThreadPoolExecutor(thread_count())
     try:
         return list(pool.map(work, items))

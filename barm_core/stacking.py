@@ -1,15 +1,18 @@
 """The door: inputs become one `Table`, in an order that depends only on their content."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from functools import partial
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from . import registry
+from .arrays import Rows
+from .coded import Coded
 from .errors import BarmError
 from .inputs import Input
-from .parallel import in_parallel
+from .parallel import in_chunks, in_parallel
 from .plan import Attribute, Plan, SourcePlan
 from .statistics import Statistics
 from .table import Table, joined
@@ -36,60 +39,68 @@ def stack(
     statistics = statistics or [Statistics() for _ in inputs]
     values, members, sources, rows_so_far = [], [], [], 0
     for number, (given, source) in enumerate(zip(inputs, source_plans(plan, len(inputs)), strict=True)):
-        ids, records = given.ids(source.id), _records(given, source, plan.attributes, statistics[number])
-        separate = ids if source.duplicates is False else ids.set(~ids.is_in(list(labelled)), None)
-        first, row = _distinct(records, separate)
-        values.append(records[first] if records.width else records)
+        ids = given.ids(source.id)
+        columns = in_parallel(partial(_standardised, given, source, statistics[number]), plan.attributes)
+        separate = ids.is_in(list(labelled)) | (source.duplicates is False)
+        first, row = _distinct(columns or [Coded.plain(ids.set(~separate, None))], ids, separate)
+        values.append(in_parallel(partial(Coded.take, rows=first), columns))
         members.append(
             pl.DataFrame({"source": np.full(len(ids), number, np.int32), "id": ids, "row": row + rows_so_far})
         )
         sources.append(np.full(len(first), number, np.int32))
         rows_so_far += len(first)
-    stacked = pl.concat(_same_types(values), rechunk=True)
+    stacked = {attribute.name: _stacked(parts) for attribute, *parts in zip(plan.attributes, *values, strict=True)}
     return Table(
         stacked, plan.attributes, np.concatenate(sources), pl.concat(members, rechunk=True), linking, tuple(inputs)
     )
 
 
-def _records(given: Input, source: SourcePlan, attributes: Sequence[Attribute], statistics: Statistics) -> pl.DataFrame:
-    def values_of(attribute: Attribute) -> pl.Series:
-        columns = [given.text(column) for column in source.columns.get(attribute.name, ())]
-        if not columns:
-            return pl.repeat(None, given.frame.height, dtype=pl.String, eager=True).rename(attribute.name)
-        values = (columns[0] if len(columns) == 1 else joined(columns)).rename(attribute.name)
-        counts = np.ones(len(values), np.int64)
-        standard = registry.hooks().barm_standardise(
-            kind=attribute.kind, values=values, counts=counts, statistics=statistics
-        )
-        return values if standard is None else standard.rename(attribute.name)
-
-    return pl.DataFrame(in_parallel(values_of, attributes))
-
-
-def content_keys(records: pl.DataFrame) -> NDArray[np.uint64]:
+def content_keys(records: Iterable[pl.Series | Coded]) -> NDArray[np.uint64]:
     """An evenly spread number per record, which depends on its values alone. A source's rows ascend by it."""
-    return records.hash_rows(seed=0).to_numpy()
+    columns = [column if isinstance(column, Coded) else Coded.plain(column) for column in records]
+    hashes = in_parallel(lambda column: column.values.hash().to_numpy(), columns)
+    keys = np.zeros(len(columns[0].codes) if columns else 0, np.uint64)
+
+    def mix(part: slice) -> None:
+        for column, hashed in zip(columns, hashes, strict=True):
+            keys[part] = (keys[part] ^ keys[part] >> 32 ^ hashed.take(column.codes[part])) * 0x9E3779B97F4A7C15
+
+    in_chunks(mix, len(keys))
+    return keys
 
 
-def _distinct(records: pl.DataFrame, separate: pl.Series) -> tuple[np.ndarray, np.ndarray]:
-    """One position per distinct record, in the order of their hashes, and each record's place in that list.
+def _standardised(given: Input, source: SourcePlan, statistics: Statistics, attribute: Attribute) -> Coded:
+    columns = [given.text(column) for column in source.columns.get(attribute.name, ())]
+    if not columns:
+        return Coded(pl.Series(attribute.name, [None], pl.String), np.zeros(given.frame.height, np.int32))
+    coded = Coded.distinct((columns[0] if len(columns) == 1 else joined(columns)).rename(attribute.name))
+    standard = registry.hooks().barm_standardise(
+        kind=attribute.kind, values=coded.values, counts=coded.counts, statistics=statistics
+    )
+    return coded if standard is None else Coded(standard.rename(attribute.name), coded.codes)
 
-    A record with an id in `separate` is distinct from every other.
+
+def _distinct(columns: Sequence[Coded], ids: pl.Series, separate: pl.Series) -> tuple[Rows, Rows]:
+    """One position per distinct record, in the order of their keys, and each record's place in that list.
+
+    A record marked as `separate` is distinct from every other.
     """
-    records = records if records.width else separate.to_frame()
-    hashes = content_keys(records)
-    order = np.lexsort([separate.rank().fill_null(0).to_numpy(), hashes]) if separate.count() else np.argsort(hashes)
-    repeats = np.flatnonzero(np.diff(hashes[order]) == 0) + 1
+    keys = content_keys(columns)
+    ranks = ids.set(~separate, None).rank().fill_null(0).to_numpy() if separate.any() else None
+    order = (np.argsort(keys) if ranks is None else np.lexsort([ranks, keys])).astype(np.int32)
+    repeats = np.flatnonzero(np.diff(keys.take(order)) == 0) + 1
     later, earlier = order[repeats], order[repeats - 1]
     is_new = np.ones(len(order), bool)
-    differs = records[later].to_struct().ne_missing(records[earlier].to_struct())
-    is_new[repeats] = differs | separate.gather(later).is_not_null()
+    differs = [column.take(later).column.ne_missing(column.take(earlier).column) for column in columns]
+    is_new[repeats] = np.any([separate.gather(later), *differs], axis=0)
     row = np.empty(len(order), np.int32)
-    row[order] = np.cumsum(is_new) - 1
+    row[order] = np.cumsum(is_new, dtype=np.int32) - 1
     return order[is_new], row
 
 
-def _same_types(frames: list[pl.DataFrame]) -> list[pl.DataFrame]:
+def _stacked(parts: Sequence[Coded]) -> Coded:
     """Where one source holds lists, the others' values become lists of one."""
-    lists = {column.name for frame in frames for column in frame if column.dtype == pl.List}
-    return [frame.with_columns(pl.concat_list(name).list.drop_nulls() for name in sorted(lists)) for frame in frames]
+    if any(part.values.dtype == pl.List for part in parts):
+        listed = pl.concat_list(pl.first()).list.drop_nulls()
+        parts = [Coded(part.values.to_frame().select(listed).to_series(), part.codes) for part in parts]
+    return Coded.stacked(parts)

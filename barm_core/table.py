@@ -11,11 +11,16 @@ import polars as pl
 from attrs import evolve, field, frozen
 
 from .arrays import Rows
+from .coded import Coded
 from .errors import ContractError, unknown
 from .inputs import Input, as_text
 from .plan import Attribute
 
 View = TypeVar("View")
+
+
+def _coded(values: pl.DataFrame | dict[str, Coded]) -> dict[str, Coded]:
+    return values if isinstance(values, dict) else {column.name: Coded.plain(column) for column in values}
 
 
 @frozen(eq=False, slots=False)
@@ -27,7 +32,7 @@ class Table:
     When `linking`, only rows of different sources are compared.
     """
 
-    values: pl.DataFrame
+    _values: dict[str, Coded] = field(converter=_coded, repr=False)
     attributes: tuple[Attribute, ...]
     source: Rows
     members: pl.DataFrame
@@ -37,9 +42,10 @@ class Table:
     _locks: dict[Hashable, threading.Lock] = field(factory=dict, init=False, repr=False)
 
     def __attrs_post_init__(self) -> None:
-        if self.values.columns != [attribute.name for attribute in self.attributes]:
+        if list(self._values) != [attribute.name for attribute in self.attributes]:
             raise ContractError("a table needs one column per attribute, in their order")
-        if (self.attributes and self.values.height != len(self.source)) or np.any(np.diff(self.source) < 0):
+        heights = {len(column.codes) for column in self._values.values()}
+        if heights - {len(self.source)} or np.any(np.diff(self.source) < 0):
             raise ContractError("a table needs a source per row, with each source's rows together")
 
     @classmethod
@@ -58,7 +64,12 @@ class Table:
         return len(self.source)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.values, self.attributes, self.source, self.members, self.linking)
+        return type(self), (self._values, self.attributes, self.source, self.members, self.linking)
+
+    @cached_property
+    def values(self) -> pl.DataFrame:
+        """Built on first use, and large: `coded` is cheaper."""
+        return pl.DataFrame({name: coded.column for name, coded in self._values.items()})
 
     @property
     def sides(self) -> tuple[slice, slice]:
@@ -92,7 +103,7 @@ class Table:
         for attribute in self.attributes:
             if attribute.name == name:
                 return attribute
-        raise unknown("attribute", name, self.values.columns)
+        raise unknown("attribute", name, list(self._values))
 
     def chosen(self, names: Sequence[str] = ()) -> tuple[str, ...]:
         """The named attributes, checked, or all the evidence if none is named."""
@@ -102,8 +113,15 @@ class Table:
 
     def text(self, *names: str) -> pl.Series:
         """The attributes' values joined by spaces, null where all are missing."""
-        columns = [self.values[name] for name in self.chosen(names)]
+        columns = [self._values[name].column for name in self.chosen(names)]
         return joined(columns) if columns else pl.repeat(None, len(self), dtype=pl.String, eager=True)
+
+    def coded(self, *names: str) -> Coded:
+        """`text`, with the rows that hold one value mostly sharing it."""
+        if len(names) != 1:
+            return Coded.plain(self.text(*names))
+        coded = self._values[self.attribute(*names).name]
+        return evolve(coded, values=joined([coded.values]))
 
     def view(self, key: Hashable, build: Callable[[], View]) -> View:
         """Build something from the table once, and share it with every plugin that asks by the same key."""
@@ -118,7 +136,8 @@ class Table:
         renumbered = np.full(len(self), -1, np.int32)
         renumbered[rows] = np.arange(len(rows))
         members = self.members.with_columns(row=renumbered[self.members["row"].to_numpy()]).filter(pl.col("row") >= 0)
-        return evolve(self, values=self.values[rows], source=self.source[rows], members=members, inputs=())
+        values = {name: coded.take(rows) for name, coded in self._values.items()}
+        return evolve(self, values=values, source=self.source[rows], members=members, inputs=())
 
 
 def joined(columns: Sequence[pl.Series]) -> pl.Series:
