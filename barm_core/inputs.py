@@ -1,16 +1,16 @@
 """The user's tables, as they came, and the way results go back."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
-from urllib.parse import urlsplit
 
+import numpy as np
 import polars as pl
 from attrs import evolve, field, frozen
 
 from . import registry
-from .errors import BarmError, blame, unknown
+from .errors import BarmError, blame, unknown, without_passwords
 from .storage import Location
 
 if TYPE_CHECKING:
@@ -24,17 +24,19 @@ class Input:
     name: str
     frame: pl.DataFrame
     library: str = "polars"
-    location: str | None = None
+    location: str | None = field(default=None, repr=False)  # a URL may hold a password
     original: Any = field(default=None, repr=False)  # a pandas frame, whose index and types Polars does not keep
 
     @classmethod
     def read(cls, data: Any, name: str, **reading: Any) -> Self:
         """Take a path, a dict of columns, or a pandas, Polars or Arrow frame. A file brings its own name."""
+        if isinstance(data, cls):
+            return data
         if isinstance(data, str | os.PathLike):
-            plugin = _plugin_for(data)
-            with blame("source", plugin):
-                frame = source_for(data, **reading).read(os.fspath(data))
-            return cls(Path(data).name, frame, location=os.fspath(data))
+            location = os.fspath(data)
+            with blame("source", _plugin_for(location)):
+                source = _load(location, reading)
+                return cls(getattr(source, "name", _plain_name)(location), source.read(location), location=location)
         if isinstance(data, list | tuple) and any(isinstance(item, str | os.PathLike) for item in data):
             raise BarmError(f"{name} is a list of text; pass each file on its own, or a column as {{'name': values}}")
         library = type(data).__module__.partition(".")[0]
@@ -60,6 +62,9 @@ class Input:
             return values.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
         if values.dtype == pl.List(pl.String):
             return values
+        if values.dtype.is_nested():
+            items = pl.Series(values.name, [list(leaves(value)) for value in values.to_list()], pl.List(pl.String))
+            return items.list.join(" ").replace("", None) if values.dtype == pl.Struct else items
         return as_text(values).str.strip_chars().replace("", None)
 
     def ids(self, column: str | None) -> pl.Series:
@@ -73,13 +78,26 @@ class Input:
         if ids.has_nulls():
             raise BarmError(f"{self.name} has no {column!r} in row {ids.is_null().arg_true()[0] + 1}; {remedy}")
         if ids.n_unique() < len(ids):
-            raise BarmError(f"{self.name} uses the id {ids.filter(ids.is_duplicated())[0]!r} twice; {remedy}")
+            again = (~ids.is_first_distinct()).arg_true()[0]
+            rows = f"rows {ids.index_of(ids[again]) + 1} and {again + 1} of the column {column!r}"  # type: ignore[operator]
+            raise BarmError(f"{self.name} uses the id {ids[again]!r} twice, in {rows}; {remedy}")
         return ids
 
     def hand_back(self, frame: pl.DataFrame) -> Any:
         if self.library == "pandas":
-            return frame.to_pandas()
+            from . import pandas_frames
+
+            return pandas_frames.from_polars(frame)
         return frame.to_arrow() if self.library == "pyarrow" else frame
+
+
+def leaves(value: object) -> Iterator[str]:
+    """What a list or a struct holds, however deep, without the names of its fields."""
+    if isinstance(value, dict | list | tuple | set | np.ndarray):
+        for part in value.values() if isinstance(value, dict) else sorted(value) if isinstance(value, set) else value:
+            yield from leaves(part)
+    elif value is not None:
+        yield str(value)
 
 
 def as_text(values: pl.Series) -> pl.Series:
@@ -100,21 +118,34 @@ def read_all(tables: Sequence[Any], linking: bool, reading: Sequence[dict[str, A
     return tuple(evolve(given, name=name) for given, name in zip(inputs, names, strict=True))
 
 
+def _plain_name(location: str) -> str:
+    return without_passwords(location) if "://" in location else Path(location).name
+
+
 def _plugin_for(location: Location) -> str:
-    """Source plugins are named after the URL scheme or file ending that they serve."""
-    text = os.fspath(location)
+    """Source plugins are named after the URL scheme or file ending that they serve, such as `csv` or `csv.gz`."""
+    text = os.fspath(location).lower()
     if "://" in text:
-        return urlsplit(text).scheme.partition("+")[0]
-    return Path(text).suffix.lstrip(".").lower() or "csv"
+        return text.partition("://")[0].partition("+")[0]
+    packed = ".gz" if text.endswith(".gz") else ""
+    return (Path(text.removesuffix(packed)).suffix.lstrip(".") or "csv") + packed
+
+
+def _load(location: Location, options: dict[str, Any]) -> Any:
+    """Each source takes the options that it has, so that `--sheet` can be given for a workbook beside a CSV file."""
+    plugin = _plugin_for(location)
+    known = {option.alias for option in getattr(registry.find("source", plugin), "__attrs_attrs__", ())}
+    return registry.load("source", plugin, **{name: value for name, value in options.items() if name in known})
 
 
 def source_for(location: Location, **options: Any) -> "Source":
-    """The plugin that reads and writes this location. Asking before any work finds a missing one early."""
-    source: Source = registry.load("source", _plugin_for(location), **options)
+    """The plugin that writes to this location. Asking before any work finds a missing one early."""
+    source: Source = _load(location, options)
+    if not hasattr(source, "write"):
+        raise BarmError(f"cannot write {location}: that format is only read; choose another, such as .csv or .xlsx")
     return source
 
 
 def write(frame: pl.DataFrame, location: Location, **writing: Any) -> None:
-    plugin = _plugin_for(location)
-    with blame("source", plugin):
+    with blame("source", _plugin_for(location)):
         source_for(location, **writing).write(frame, os.fspath(location))

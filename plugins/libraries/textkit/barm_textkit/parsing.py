@@ -2,8 +2,11 @@
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from barm_core import Counts, Statistics
+
+Weights = NDArray[np.int64]
 
 _MONTHS = {
     1: "jan|ene|gen|jän",
@@ -34,22 +37,25 @@ _SPELLINGS = [
     rf"(?<year>\d{{4}}){_GAP}{_MONTH}(?:{_GAP}{_DAY})?",
     rf"{_MONTH}{_GAP}{_YEAR}",
     rf"(?<month>\d\d?){_GAP}(?<year>\d{{4}})",
-    r"\D{0,12}(?<year>[12]\d{3})(?:\.0)?\D{0,3}",
+    r"\D{0,12}(?<year>[12]\d{3})(?:[.,]00?)?\D{0,3}",
     r"'(?<year>\d\d)",
 ]
 _PARTS = ["year", "month", "day"]
 _NUMBER = r"^(?:[^\d.,-]{0,4}|\p{L}{2,3}\. ?)(-?[^\d.,\s]?[\d.,]*\d(?:[eE][-+]?\d+)?)\D{0,8}$"
+_OWED = r"^[^\d(]{0,4}\(([^-]+)\)$"  # accountants write a negative amount in brackets
 _THOUSANDS_GAP = r"\b[ '’\u00a0\u2009\u202f](\d{3})"
 
 
-def parse_dates(values: pl.Series, statistics: Statistics | None = None) -> pl.DataFrame:
+def parse_dates(values: pl.Series, statistics: Statistics | None = None, counts: Weights | None = None) -> pl.DataFrame:
     """`year`, `month` and `day` of each value, null where it has none. Impossible dates are kept as written.
 
     01/02/2003 is read in the order that most of the column's other values prove. If none does, it is read day first,
     unless written with slashes. Two-digit years fall in 1950-2049. With `statistics`, all partitions have a say.
+    `counts` says how many rows each value stands for.
     """
     text = pl.col("value").str.to_lowercase().str.replace(_TIME, "${year}").str.replace(_WEEKDAY, "")
-    rest = values.rename("value").drop_nulls().value_counts(name="rows").with_columns(text=text.str.strip_chars(" .,"))
+    rest = pl.DataFrame({"value": values, "rows": _weights(values, counts)}).drop_nulls().group_by("value").sum()
+    rest = rest.with_columns(text=text.str.strip_chars(" .,"))
     rest = rest.filter(~pl.col("text").str.contains(r"^0[0\W]*$"))  # 00/00/00 stands for no date
     found = []
     for spelling in _SPELLINGS:
@@ -84,16 +90,18 @@ def _in_column_order(parts: pl.DataFrame, column: str, statistics: Statistics | 
     )
 
 
-def parse_numbers(values: pl.Series, statistics: Statistics | None = None) -> pl.Series:
+def parse_numbers(values: pl.Series, statistics: Statistics | None = None, counts: Weights | None = None) -> pl.Series:
     """The number in each value, without its currency or unit; null where there is not exactly one.
 
     In 1,234 the comma is the decimal sign if more of the column's values prove that than prove the point.
-    With `statistics`, all partitions have a say.
+    `statistics` and `counts` are as for dates.
     """
     text = values.str.replace_all(_THOUSANDS_GAP, "${1}").str.replace("\u2212", "-")
+    text = text.str.replace(_OWED, "-${1}")
     number = text.str.extract(_NUMBER).str.replace(r"^(-?)[^\d.,-]", "${1}")
     comma, point = number.str.contains(_proof(",", "[.]")), number.str.contains(_proof("[.]", ","))
-    usual = _lead(f"decimal sign of {values.name}", statistics, int(comma.sum()), int(point.sum())) > 0
+    proofs = (int(_weights(values, counts).filter(proven).sum()) for proven in (comma, point))
+    usual = _lead(f"decimal sign of {values.name}", statistics, *proofs) > 0
     by_comma = (comma | ~point if usual else comma & ~point).fill_null(False)
     plain = number.str.replace_many({".": "", ",": "."}).zip_with(by_comma, number.str.replace_all(",", ""))
     numbers = plain.cast(pl.Float64, strict=False)
@@ -103,6 +111,10 @@ def parse_numbers(values: pl.Series, statistics: Statistics | None = None) -> pl
 def _proof(decimal: str, thousands: str) -> str:
     """Matches the numbers that make sense only with these signs."""
     return rf"{decimal}(?:\d\d?|\d{{4,}})(?:[eE]|$)|{thousands}\d{{3}}[.,]|^-?(?:0?|\d{{4,}}){decimal}"
+
+
+def _weights(values: pl.Series, counts: Weights | None) -> pl.Series:
+    return pl.Series(np.ones(len(values), np.int64) if counts is None else counts)
 
 
 def _lead(question: str, statistics: Statistics | None, *proofs: int) -> int:

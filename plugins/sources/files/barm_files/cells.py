@@ -7,7 +7,7 @@ import polars as pl
 
 from barm_core import in_parallel
 
-from .layout import distinct
+from .tidying import distinct
 
 # Apostrophes count, so that a value that already starts with one gets another, and comes back as it was.
 _START = r"'*\s*[=+\-@＝＋－＠]"
@@ -15,10 +15,15 @@ _FORMULA, _INERT = f"^{_START}", f"^'({_START})"
 _NUMBER_OR_PHONE = r"(?i)^'*\s*[+\-][0-9\s().,/%$€£\-]*(?:[0-9.]e[+\-]?[0-9]+|[0-9] ?(?:x|ext\.?) ?[0-9]+)?\s*$"
 
 
+def as_cells(frame: pl.DataFrame) -> pl.DataFrame:
+    """The frame, with text for the columns that a spreadsheet has no type for."""
+    return _change_text(frame, as_text)
+
+
 def as_text(column: pl.Series) -> pl.Series:
     """A column that CSV has no spelling for, as text. Numbers, dates and Booleans stay as they are."""
     if column.dtype.is_nested():
-        return _spelt(column, lambda value: json.dumps(value, ensure_ascii=False, default=str))
+        return _spelt(column, as_json)
     if column.dtype == pl.Object:
         return _spelt(column, str)
     if column.dtype == pl.Binary:
@@ -26,6 +31,10 @@ def as_text(column: pl.Series) -> pl.Series:
     if column.dtype == pl.Duration:
         return column.dt.to_string("iso")
     return column.cast(pl.String) if column.dtype in (pl.Categorical, pl.Enum) else column
+
+
+def as_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, default=str)
 
 
 def _spelt(column: pl.Series, spell: Callable[[object], str]) -> pl.Series:

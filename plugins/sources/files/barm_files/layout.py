@@ -3,13 +3,15 @@
 import csv
 import re
 from collections.abc import Sequence
-from itertools import count
 from statistics import fmean, median_high
 
 from attrs import evolve, frozen
 
 from barm_core import BarmError
 
+from .headers import names_a_column
+
+SAMPLE_LINES = 200
 SEPARATORS = ",;\t|"
 NO_SEPARATOR = "\0"  # for a file of one column: text never holds it
 _FIGURE = re.compile(r"\s*\S*\d\S*\s*")  # a number, date or code
@@ -18,17 +20,6 @@ _FIGURE = re.compile(r"\s*\S*\d\S*\s*")  # a number, date or code
 def reach(cells: Sequence[str]) -> int:
     """How many cells a row has, up to the last that is not blank."""
     return next((len(cells) - place for place, cell in enumerate(reversed(cells)) if cell.strip()), 0)
-
-
-def distinct(names: Sequence[str]) -> list[str]:
-    """A name that repeats takes the first free number: `phone`, `phone_2`."""
-    taken, given = set(names), dict[str, None]()
-    for name in names:
-        if name in given:
-            name = next(free for number in count(2) if (free := f"{name}_{number}") not in taken)
-            taken.add(name)
-        given[name] = None
-    return list(given)
 
 
 @frozen
@@ -106,8 +97,7 @@ def find_layout(lines: Sequence[str], name: str, usual: str) -> Layout:
     if any(table.header.worded and table.splits and not table.header.spaced for table in untitled):
         tables = untitled  # a good header under one separator is no title under another
     if not tables:
-        first, *others = next(iter(splits.values()))
-        return Layout(NO_SEPARATOR, [], first, others)
+        return _one_column(_rows(lines, NO_SEPARATOR))
     best = max(tables, key=lambda table: table.merit)
     if not best.sure:
         raise BarmError(
@@ -115,6 +105,27 @@ def find_layout(lines: Sequence[str], name: str, usual: str) -> Layout:
             f"them; if not, name every column, and put quotes round cells that hold {best.separator!r}"
         )
     return best
+
+
+def sheet_layout(cells: dict[int, list[str]], name: str) -> Layout:
+    """The same for a sheet's first rows that are not empty, by their numbers from 0."""
+    rows = [Row(row, range(at, at + 1), False) for at, row in cells.items()]
+    layout = _layout(rows, NO_SEPARATOR) if len(rows[0].cells) > 1 else _one_column(rows)
+    if not layout.sure:
+        raise BarmError(
+            f"{name}: row {layout.skip + 1} has more cells than those above; if they are a title, remove them; "
+            "if not, name every column"
+        )
+    return layout
+
+
+def _one_column(rows: list[Row]) -> Layout:
+    """A title has no fewer cells than the header here, so only the header's words give it away."""
+    top = next((at for at, row in enumerate(rows[1:4], 1) if names_a_column(row.cells[0])), 0)
+    set_apart = top and rows[top].lines.start > rows[top - 1].lines.stop
+    if not set_apart and (top > 1 or names_a_column(rows[0].cells[0])):
+        top = 0
+    return Layout(NO_SEPARATOR, rows[:top], rows[top], rows[top + 1 :])
 
 
 def _rows(lines: Sequence[str], separator: str) -> list[Row]:
@@ -139,6 +150,8 @@ def _layout(rows: list[Row], separator: str) -> Layout:
         return titled
     if header.spaced:
         return plain
+    if all(map(names_a_column, header.filled)):
+        return titled
     set_apart, regular = titled.skip > rows[top - 1].lines.stop, titled.fitting >= 0.9 * len(titled.body)
     if widest * 2 <= titled.width and (set_apart or (header.worded and regular and titled.width > 2)):
         return titled

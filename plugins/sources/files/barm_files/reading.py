@@ -1,4 +1,4 @@
-"""Bytes to a table of text. Polars reads a file that keeps to RFC 4180; `csv` reads the rest, or finds the fault."""
+"""UTF-8 to a table of text. Polars reads a file that keeps to RFC 4180; `csv` reads the rest, or finds the fault."""
 
 import csv
 import io
@@ -8,47 +8,30 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
-import charset_normalizer
 import numpy as np
 import polars as pl
 
 from barm_core import BarmError
 
-from .layout import Layout, distinct, find_layout, reach
+from .layout import SAMPLE_LINES, Layout, find_layout, reach
+from .tidying import header_and_start, tidied
 
-SAMPLE_LINES = 200
 BATCH_ROWS = 20_000
 BATCH_BYTES = 250_000
 log = logging.getLogger("barm")
 
 
 def read_table(content: bytes, name: str, usual_separator: str) -> pl.DataFrame:
-    content = _as_utf8(content, name)
     csv.field_size_limit(2**31 - 1)  # it has no setting per reader, and stops at 128 kB
     layout = find_layout(_first_lines(content), name, usual_separator)
     cells = _read_regular(content, layout)
     if cells is None:
         cells = _read_irregular(content, layout, name)
-    table = _under_header(cells)
-    if layout.titles:
-        titles = " / ".join(cell for title in layout.titles for cell in title.filled)
-        log.warning("%s: the header is on line %d; left out what is above it: %.200r", name, layout.skip + 1, titles)
-    if any(re.fullmatch(r"[\d\W]*\d[\d\W]*", column) for column in table.columns[:1]):
-        log.warning("%s: line %d is taken as the header; if it is a record, add a header", name, layout.skip + 1)
+    header, start = header_and_start(layout, name)
+    table = tidied(header, cells.slice(start), name)
     if b'"' in content and content.count(b"\n") > layout.skip + cells.height:
         _name_swallowed_rows(table, layout, name)
     return table
-
-
-def _as_utf8(content: bytes, name: str) -> bytes:
-    matches = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"])
-    match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)  # `best` misreads short UTF-8
-    if match is None:
-        raise BarmError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252; save it as CSV in UTF-8")
-    if (place := str(match).find("\0")) >= 0:
-        line = str(match).count("\n", 0, place) + 1
-        raise BarmError(f"{name} is not text: line {line} holds a NUL byte; remove it, or save as CSV in UTF-8")
-    return content.removeprefix(b"\xef\xbb\xbf") if match.encoding == "utf_8" else str(match).encode()
 
 
 def _first_lines(content: bytes) -> list[str]:
@@ -127,26 +110,6 @@ def _loosely_quoted(line: str, separator: str) -> list[str]:
     end = re.escape(separator)
     cells = re.findall(rf' *"((?:[^"]|"")*)" *{end}|([^{end}]*){end}', line + separator)
     return [quoted.replace('""', '"') or plain for quoted, plain in cells]
-
-
-def _under_header(cells: pl.DataFrame) -> pl.DataFrame:
-    """Name the columns after the first row. Leave out empty rows, and empty columns that have no name."""
-    header, body = [(name or "").strip() for name in cells.row(0)], cells.slice(1)
-    empty = pl.int_range(body.height, eager=True)
-    for column in body:
-        empty = empty.filter(_blank(column.gather(empty)))
-    if len(empty):
-        body = body.filter(~pl.int_range(pl.len()).is_in(empty.implode()))
-    kept = [
-        (name or f"column_{number}", column.replace("", None) if (column == "").any() else column)
-        for number, (name, column) in enumerate(zip(header, body, strict=True), 1)
-        if name or not _blank(column).all()
-    ]
-    return pl.DataFrame(dict(zip(distinct([name for name, _ in kept]), (column for _, column in kept), strict=True)))
-
-
-def _blank(cells: pl.Series) -> pl.Series:
-    return (cells.str.strip_chars() == "").fill_null(True)
 
 
 def _name_swallowed_rows(table: pl.DataFrame, layout: Layout, name: str) -> None:

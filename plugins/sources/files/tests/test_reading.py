@@ -124,7 +124,9 @@ def test_one_column_is_not_split(read, lines):
         ("", "is empty"),
         ("\ufeff\n \n,,\n", "is empty"),
         ("sep=;\n", "is empty"),
-        (b"PK\x03\x04\x14\x00\x00\x00\x08\x00" + bytes(range(256)), "is not text"),
+        (b"PK\x03\x04\x14\x00\x00\x00\x08\x00" + bytes(range(256)), "is a workbook or a zip file"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "is not text"),
+        (b"PAR1\x15\x04", "is a Parquet file"),
         ("id,name\n1,Ann\n".encode("utf-16-le"), "is not text"),
         ('id,name\n1,Ann\n2,"Bo\n3,Cy\n', "line 3 has an unclosed quote"),
         ('id,name\n1,"Ann\n2,"Bo"\n3,"Cy\n4,"Di"\n', "line 2 has an unclosed quote"),
@@ -136,7 +138,7 @@ def test_one_column_is_not_split(read, lines):
         ("name,city\nHolm,Petra,Oslo\nVenn,Orla,Rome\n", "line 2 has 3 cells"),
         ("id,name\n" + "1,Ann\n" * 30_000 + "2,Holm, Petra\n", "line 30002 has 3 cells"),
         ("name\nHolm,Petra\nVenn,Orla\n", "line 2 has more cells"),
-        ("Members\nname,city\n" + "Ann,Oslo\n" * 20 + "The end\n", "line 2 has more cells"),
+        ("Members\nwho,where\n" + "Ann,Oslo\n" * 20 + "The end\n", "line 2 has more cells"),
         ("id,name\n1,A\0nn\n", "line 2 holds a NUL"),
     ],
     ids=lambda value: repr(value)[:30],
@@ -150,7 +152,7 @@ def test_bad_input_gets_one_line_with_a_remedy(read, content, words):
     ("text", "words"),
     [
         ("Members\n\nid,name\n1,Ann\n", "Members"),
-        ("1,Ann\n2,Bo\n", "line 1 is taken as the header"),
+        ("id,name\n1,Ann\nid,name\n2,Bo\n", "the header where it comes again, first after record 1"),
         ('id,city,name\n1,Oslo,Ann\n2,",Bo\n3,",Cy\n', "'city' of record 2 seems to hold whole rows"),
     ],
 )

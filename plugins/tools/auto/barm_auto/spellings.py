@@ -3,26 +3,50 @@
 import html
 from collections.abc import Callable
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 import barm_textkit as textkit
+from barm_core import Statistics
 
+from . import lists
 from .vocabulary import LEGAL_FORMS, NUMERALS, PLACEHOLDER_DATES, PLACEHOLDERS, STREETS
+
+Weights = NDArray[np.int64]
 
 SERIAL_DATE = r"^([0-6][0-9]{4})(?:[.,][0-9]+)?$"  # a spreadsheet's count of days, from 1927 on
 _SERIAL_OF_1970 = 25569
 # ITU-T E.164: these have one digit or two, and all others three.
 _COUNTRY_CODE = "^(?:[17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|[0-9]{3})0?"
 _ALSO_NAMES = ["Na", "Nan", "Nat", "Nil", "Null", "Blank"]  # placeholders, unless spelt so in a column of names
+_AS_FLOAT = r"^[0-9]+[.,]00?$|^[0-9](?:[.,][0-9]+)?e\+[0-9]{2}$"
+_ONE_VALUED = {"birth_date", "code", "coordinate", "date", "email", "house_number", "identifier", "link", "number"}
+_ONE_VALUED |= {"phone", "postcode", "price", "year"}
 
 
-def standardise(kind: str, values: pl.Series) -> pl.Series:
+def standardise(
+    kind: str, values: pl.Series, counts: Weights | None = None, statistics: Statistics | None = None
+) -> pl.Series:
+    """`counts` says how many rows hold each value, and `statistics` what the column's other partitions hold."""
+    if values.dtype == pl.List and kind == "text":  # such as a name's contexts, which their measure takes one by one
+        return values
+    values = _unlisted(values, first_only=kind in _ONE_VALUED)
     text = _only_where(values, values.str.contains("&", literal=True), _unescape).str.to_lowercase()
     is_placeholder = text.is_in(PLACEHOLDERS)
     if kind in ("given_name", "surname"):
         is_placeholder &= ~values.is_in(_ALSO_NAMES)
     text = _without(text, is_placeholder)
+    if kind in _READ:
+        return _READ[kind](text, statistics, counts)
     return _RESPELL[kind](text) if kind in _RESPELL else text
+
+
+def _unlisted(values: pl.Series, first_only: bool) -> pl.Series:
+    if values.dtype == pl.List:
+        return lists.as_cell(values, first_only)
+    written = values.str.contains(lists.WRITTEN_LIST)
+    return _only_where(values, written, lambda cells: lists.as_cell(lists.parsed(cells), first_only))
 
 
 def _without(text: pl.Series, unwanted: pl.Series) -> pl.Series:
@@ -36,7 +60,8 @@ def _only_where(text: pl.Series, wanted: pl.Series, change: Callable[[pl.Series]
 
 
 def _unescape(text: pl.Series) -> pl.Series:
-    references = text.str.extract_all(r"&#?\w{2,8};").explode().drop_nulls().unique()
+    text = text.str.replace_all("&(?:amp;)+", "&")  # a page that was escaped twice has &amp;eacute;
+    references = text.str.extract_all(r"&#?\w{1,31};").explode().drop_nulls().unique()
     return (
         text.str.replace_many({reference: html.unescape(reference) for reference in references})
         if len(references)
@@ -73,30 +98,38 @@ def _organisation(text: pl.Series) -> pl.Series:
     )
 
 
-def _date(text: pl.Series) -> pl.Series:
+def _date(text: pl.Series, statistics: Statistics | None, counts: Weights | None) -> pl.Series:
     """ISO 8601, as far as it is known. What is no date stays as it is."""
-    distinct = text.drop_nulls().unique()
-    days = distinct.str.extract(SERIAL_DATE).cast(pl.Int32)
-    spelt = (days - _SERIAL_OF_1970).cast(pl.Date).cast(pl.String).fill_null(distinct)
+    days = text.str.extract(SERIAL_DATE).cast(pl.Int32)
+    spelt = (days - _SERIAL_OF_1970).cast(pl.Date).cast(pl.String).fill_null(text)
     parts = [pl.col(part).cast(pl.String).str.zfill(2) for part in ("year", "month", "day")]
-    dates = textkit.parse_dates(spelt).select(pl.concat_str(parts, separator="-", ignore_nulls=True)).to_series()
-    dates = dates.zip_with(dates != "", distinct)
-    dates = _without(dates, dates.is_in(PLACEHOLDER_DATES) | dates.str.contains("^(?:0+|000[01].*|0*-00-00)$"))
-    return text.replace_strict(distinct, dates, default=None, return_dtype=pl.String)
+    joined = pl.concat_str(parts, separator="-", ignore_nulls=True)
+    dates = textkit.parse_dates(spelt, statistics, counts).select(joined).to_series()
+    dates = dates.zip_with(dates != "", text)
+    return _without(dates, dates.is_in(PLACEHOLDER_DATES) | dates.str.contains("^(?:0+|000[01].*|0*-00-00)$"))
 
 
-def _number(text: pl.Series) -> pl.Series:
-    return textkit.parse_numbers(text).cast(pl.String).str.strip_suffix(".0")
+def _number(text: pl.Series, statistics: Statistics | None, counts: Weights | None) -> pl.Series:
+    return textkit.parse_numbers(text, statistics, counts).cast(pl.String).str.strip_suffix(".0")
 
 
-def _price(text: pl.Series) -> pl.Series:
-    return _number(text).replace("0", None)
+def _price(text: pl.Series, statistics: Statistics | None, counts: Weights | None) -> pl.Series:
+    return _number(text, statistics, counts).replace("0", None)
 
 
 def _code(text: pl.Series) -> pl.Series:
-    """Spreadsheets drop leading zeros and add `.0`. Runs of one digit fill a field that nobody knew."""
-    text = text.str.strip_suffix(".0").str.replace_many(list(" -./()+"), [""]).str.strip_chars_start("0")
+    """Spreadsheets drop leading zeros, unless told ="007". Runs of one digit fill a field that nobody knew."""
+    text = _only_where(text, text.str.contains(_AS_FLOAT), _whole_number)
+    text = text.str.replace_many(list(' -./()+="'), [""]).str.strip_chars_start("0")
     return _without(text, text.str.contains("^(?:|9{5,}|1{7,}|x{3,}|1234567890?)$"))
+
+
+def _whole_number(floats: pl.Series) -> pl.Series:
+    """A spreadsheet saves a long code as 4.47946E+11. Its last digits are gone, and many codes share the rest."""
+    digits = floats.str.replace_all("[.,]00?$|[.,]|e.*", "")
+    length = floats.str.extract(r"e\+(.*)").cast(pl.Int64) + 1
+    lost = length - digits.str.len_bytes()
+    return _without(digits.str.pad_end(length.fill_null(0), "0"), (lost > 0) & (digits.str.len_bytes() < 10))
 
 
 def _phone(text: pl.Series) -> pl.Series:
@@ -108,6 +141,8 @@ def _phone(text: pl.Series) -> pl.Series:
 
 
 def _email(text: pl.Series) -> pl.Series:
+    several = text.str.count_matches("@", literal=True) > 1
+    text = _only_where(text, several, lambda cells: cells.str.extract(r"([^\s;,|]*@[^\s;,|]*)"))
     return _without(text, text.str.contains(r"^(?:no-?_?e?-?mail|none|unknown|na|test|no-?reply|x+)@"))
 
 
@@ -116,22 +151,18 @@ def _postcode(text: pl.Series) -> pl.Series:
     return _code(_only_where(text, zip_plus_four, lambda long: long.str.replace(r"^(\d{5})-\d{4}$", "${1}")))
 
 
+# The whole column has a say in how these are read.
+_READ = {"birth_date": _date, "date": _date, "year": _date, "coordinate": _number, "number": _number, "price": _price}
 _RESPELL: dict[str, Callable[[pl.Series], pl.Series]] = {
     "address": _address,
-    "birth_date": _date,
     "code": _code,
-    "coordinate": _number,
-    "date": _date,
     "email": _email,
     "gender": lambda text: text.replace({"male": "m", "man": "m", "female": "f", "woman": "f", "w": "f", "u": None}),
     "house_number": _code,
     "identifier": _code,
     "link": lambda text: text.str.replace(r"^(?:https?://)?(?:www\.)?", ""),
-    "number": _number,
     "organisation": _organisation,
     "phone": _phone,
     "postcode": _postcode,
-    "price": _price,
     "title": _title,
-    "year": _date,
 }

@@ -1,0 +1,48 @@
+"""JSON Lines, or an array of objects, to a table. Polars reads most files; `json` reads the rest or finds the fault."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import polars as pl
+
+from barm_core import BarmError
+
+from .cells import as_json
+
+
+def read_records(content: bytes, name: str) -> pl.DataFrame:
+    is_array = bool(re.match(rb"\s*\[\s*\{", content))
+    with suppress(pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
+        table = (pl.read_json if is_array else pl.read_ndjson)(content, infer_schema_length=None)
+        if table.width:
+            return table
+    records = list(_records(content, name, is_array))
+    keys = dict.fromkeys(key for record in records for key in record)
+    if not keys:
+        raise BarmError(f"{name} is empty; name a file with a JSON object on each line")
+    return pl.DataFrame(
+        {key: pl.Series([_text(record.get(key)) for record in records], dtype=pl.String) for key in keys}
+    )
+
+
+def _records(content: bytes, name: str, is_array: bool) -> Iterator[dict[str, Any]]:
+    for number, line in enumerate([content] if is_array else content.splitlines(), 1):
+        try:
+            found = json.loads(line, parse_constant=lambda _: None) if line.strip() else {}  # Python writes NaN
+        except json.JSONDecodeError as error:
+            raise BarmError(
+                f"{name}: line {number + error.lineno - 1} is not valid JSON at character {error.colno}; "
+                "mend it, and write each record as one object on one line"
+            ) from error
+        for place, record in enumerate(found if is_array else [found] if line.strip() else [], number):
+            if not isinstance(record, dict):
+                where = f"item {place}" if is_array else f"line {place}"
+                raise BarmError(f'{name}: {where} is not a JSON object; write each record as {{"column": value}}')
+            yield record
+
+
+def _text(value: object) -> str | None:
+    return value if value is None or isinstance(value, str) else as_json(value)
