@@ -9,12 +9,15 @@ import pluggy
 
 if TYPE_CHECKING:
     import click
+    import numpy as np
     import polars as pl
+    from numpy.typing import NDArray
 
     from .inputs import Input
     from .options import Options
     from .plan import Attribute, Comparison, Plan
     from .result import Result
+    from .statistics import Statistics
 
 hookspec = pluggy.HookspecMarker("barm")
 hookimpl = pluggy.HookimplMarker("barm")
@@ -31,8 +34,14 @@ def barm_column_kind(header: str, sample: pl.Series) -> str | None:
 
 
 @hookspec(firstresult=True)
-def barm_standardise(kind: str, values: pl.Series) -> pl.Series | None:
-    """Rewrite one source's values of this kind in their standard spelling, with placeholders as null."""
+def barm_standardise(
+    kind: str, values: pl.Series, counts: NDArray[np.int64] | None, statistics: Statistics | None
+) -> pl.Series | None:
+    """Rewrite one source's values of this kind in their standard spelling, with placeholders as null.
+
+    `counts` has each value's rows. They may be one partition's, so a choice for the whole column, such as the order
+    of day and month, is counted through `statistics`. Both are None where the values stand for themselves.
+    """
 
 
 @hookspec
@@ -70,8 +79,3 @@ def barm_after_run(result: Result, added: dict[str, Any]) -> None:
 @hookspec(firstresult=True)
 def barm_review(result: Result) -> Any:
     """An object that serves a result's `explain`, `report`, `merged` and `_repr_html_`, by methods of those names."""
-
-
-@hookspec(firstresult=True)
-def barm_run_partitions(work: Callable[[Any], Any], partitions: Sequence[Any]) -> list[Any] | None:
-    """Apply `work` to each partition somewhere else, and return the outcomes in order."""

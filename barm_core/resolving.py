@@ -23,7 +23,6 @@ def resolve(
     scores: Floats,
     constraints: Constraints,
     clusterer: Step,
-    partitions: int = 1,
     since: tuple[ResolutionMatrix, PositioningMatrix] | None = None,
 ) -> ResolutionMatrix:
     """Only pairs that reach the threshold can join rows, so the clusterer sees only the pairs within their components.

@@ -73,10 +73,10 @@ class Statistics:
             | {name: self._counts[name].combine(other._counts[name], how) for name in shared}
         )
 
-    def dump(self) -> dict[str, Any]:
-        """Things seen once are left out: wherever they are looked up, they have been seen once again."""
+    def dump(self, fewest: int = 2) -> dict[str, Any]:
+        """By default things seen once are left out: wherever they are looked up, they have been seen once again."""
         counts = {
-            name: [known.keys[known.counts > 1], known.counts[known.counts > 1], known.total]
+            name: [known.keys[known.counts >= fewest], known.counts[known.counts >= fewest], known.total]
             for name, known in sorted(self._counts.items())
         }
         return {"counts": counts, "ranges": dict(sorted(self._ranges.items()))}

@@ -47,7 +47,7 @@ def answers(subject: Subject) -> None:
         require(all(isinstance(kind, str) for kind in kinds), f"the column kinds {kinds}")
         for kind in sorted({*kinds, "text"}):
             for values in (frame[name] for frame in frames):
-                standard = hook.barm_standardise(kind=kind, values=values)
+                standard = hook.barm_standardise(kind=kind, values=values, counts=None, statistics=None)
                 if standard is not None:
                     require(isinstance(standard, pl.Series) and len(standard) == len(values), "rows lost or gained")
                     require(not standard.filter(values.is_null()).count(), "a missing value was filled in")
@@ -59,5 +59,3 @@ def answers(subject: Subject) -> None:
         all(callable(preset) for offer in hook.barm_presets() for preset in offer.values()), "a preset is no function"
     )
     hook.barm_progress(stage="Reading", done=0, total=0)
-    outcomes = hook.barm_run_partitions(work=abs, partitions=[-2, -3, -1])
-    require(outcomes in (None, [2, 3, 1]), "the partitions' outcomes were out of order")

@@ -27,14 +27,10 @@ MODULES = {
     "fake_misspelt": "from barm_core import hookimpl\n@hookimpl\ndef barm_progres(stage): ...",
     "fake_watcher": """
 from barm_core import hookimpl
-stages, partitions_run = [], []
+stages = []
 @hookimpl
 def barm_progress(stage):
     stages.append(stage)
-@hookimpl
-def barm_run_partitions(work, partitions):
-    partitions_run.append(len(partitions))
-    return [work(partition) for partition in partitions]
 @hookimpl
 def barm_column_kind(header):
     if header == "cursed":
@@ -123,8 +119,8 @@ def test_a_failing_hook_is_named():
         barm.dedupe({"cursed": ["a"]})
 
 
-def test_hooks_watch_progress_and_run_partitions(books):
-    barm.link(*books, partitions=3)
+def test_hooks_watch_progress(books):
+    barm.link(*books)
     watcher = sys.modules["fake_watcher"]
     assert list(dict.fromkeys(watcher.stages))[:4] == [
         "Reading",
@@ -132,7 +128,6 @@ def test_hooks_watch_progress_and_run_partitions(books):
         "Finding candidates",
         "Comparing pairs",
     ]
-    assert set(watcher.partitions_run) == {3}
 
 
 def test_a_missing_plugin_of_ours_says_how_to_install_it():

@@ -37,7 +37,6 @@ FAULTS = {
     f"{LINK} --ignore nmae": "did you mean 'name'?",
     f"{LINK} --match name=title": "no column to match named 'title'",
     f"{LINK} --threshold 50": "above 0 and up to 1",
-    f"{LINK} --partitions 0": "at least one partition",
     f"{LINK} --blocker topq": "did you mean 'topk'?",
     f"{LINK} --blocker topk:kk=3": "did you mean 'k'?",
     f"{LINK} --blocker topk:k=0": "'k' must be > 0",

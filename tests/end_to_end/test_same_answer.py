@@ -35,13 +35,6 @@ def test_shuffled_rows(job, groups):
     assert np.array_equal(before.resolution.scores, after.resolution.scores)
 
 
-def test_three_partitions(job):
-    run, tables = job
-    whole, parts = run(*tables), run(*tables, partitions=3)
-    assert whole.entities.equals(parts.entities)
-    assert np.array_equal(whole.matching.values, parts.matching.values, equal_nan=True)
-
-
 def test_letter_case_and_padding(job, groups):
     run, tables = job
     shouted = [table.with_columns((" " + pl.exclude("id").str.to_uppercase() + " ").name.keep()) for table in tables]
