@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Sequence
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
-from barm_core import Input, Options, Plan, hookimpl
+from barm_core import Input, Options, Plan, Statistics, hookimpl
 
 from .kinds import kind_of
 from .planning import write_plan
@@ -23,8 +25,10 @@ def barm_column_kind(header: str, sample: pl.Series) -> str:
 
 
 @hookimpl(trylast=True)
-def barm_standardise(kind: str, values: pl.Series) -> pl.Series | None:
-    return standardise(kind, values) if values.dtype == pl.String else None
+def barm_standardise(
+    kind: str, values: pl.Series, counts: NDArray[np.int64] | None, statistics: Statistics | None
+) -> pl.Series:
+    return standardise(kind, values, counts, statistics)
 
 
 @hookimpl
