@@ -1,0 +1,74 @@
+"""B in parts, from blockers that offer keys."""
+
+from collections.abc import Callable
+
+import numpy as np
+import polars as pl
+from attrs import frozen
+
+from barm_core import Counts, PartitionedBlocker, Rows, Statistics, Step, blame, load
+
+from . import counting
+from .cluster import Cluster, Parts
+from .spread import Spread
+from .stacking import Stacked
+
+
+def candidates(cluster: Cluster, stacked: Stacked, labelled: tuple[Rows, Rows]) -> Spread:
+    """The composite of the plan's blockers and the labelled pairs: `left` and `right`, each pair once."""
+    (left, right), home = stacked.sides, stacked.home
+
+    def to_one_end(part: int) -> tuple[pl.DataFrame, np.ndarray]:
+        found = [pairs.read(part) for pairs in chosen]
+        found += [pl.DataFrame(labelled, ["row", "partner"], orient="col")] if part == 0 else []
+        low, high = pl.min_horizontal("row", "partner"), pl.max_horizontal("row", "partner")
+        pairs = pl.concat(found).filter(low < high, low < left.stop, high >= right.start).select(left=low, right=high)
+        # Either end's part has one of the two rows already. Taking turns keeps the parts even.
+        return pairs, home(pairs["left"].zip_with((pairs["left"] ^ pairs["right"]) % 2 == 0, pairs["right"]))
+
+    chosen = [_pairs_of(cluster, stacked, step) for step in stacked.plan.blockers]
+    repeated = cluster.shuffle(to_one_end)
+    return cluster.keep(lambda part: repeated.read(part).unique().sort("left", "right"))
+
+
+def _pairs_of(cluster: Cluster, stacked: Stacked, step: Step) -> Spread:
+    def calling(method: Callable[[PartitionedBlocker, int], pl.DataFrame]) -> Parts:
+        def call(part: int) -> pl.DataFrame:
+            with blame("blocker", step.plugin):
+                return method(load("blocker", step.plugin, **step.options), part)
+
+        return call
+
+    def keys(blocker: PartitionedBlocker, part: int) -> pl.DataFrame:
+        table = stacked.table(stacked.rows.read(part))
+        known = counting.from_frame(pl.concat([counting.as_frame(Statistics()), *(news.read(part) for news in told)]))
+        try:
+            keyed = blocker.keys(table, _Stopping(known=known))
+        except _Uncounted as stop:
+            return counting.as_frame(stop.args[0]).with_columns(asker=part)
+        return keyed.with_columns(pl.col("row").cast(pl.Int32) + int(stacked.rows.starts[part]))
+
+    # One count may depend on another, as rare pairs of keys do on which keys are common. So each takes a pass.
+    told: list[Spread] = []
+    while "row" not in (keyed := cluster.group(calling(keys), "key")).columns:
+        told.append(counting.tell(cluster, keyed, lambda part: counting.summed(keyed.read(part))))
+    offers = cluster.group(calling(lambda own, part: own.offers(keyed.read(part), stacked.sides)), "row", stacked.home)
+    chosen = calling(lambda own, part: own.choose(offers.read(part)).select("row", "partner").cast(pl.Int32))
+    return cluster.keep(chosen)
+
+
+class _Uncounted(Exception):  # noqa: N818
+    """Holds the statistics that a blocker offered."""
+
+
+@frozen(kw_only=True)
+class _Stopping(Statistics):
+    """Stops its blocker at the first count that has not yet been summed over all parts."""
+
+    known: Statistics
+
+    def counts(self, name: str, seen: Counts) -> Counts:
+        if (told := self.known.counts(name, seen)) is seen:
+            (offered := Statistics()).counts(name, seen)
+            raise _Uncounted(offered)
+        return told

@@ -1,0 +1,123 @@
+"""The few ways in which work and data move. Each task is a function of its part's number, and can be run again."""
+
+import shutil
+import tempfile
+import weakref
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import cloudpickle
+import numpy as np
+import polars as pl
+from attrs import define, field
+from distributed import Client, KilledWorker, as_completed
+from numpy.typing import ArrayLike, NDArray
+
+from barm_core import BarmError, progress
+
+from .spread import Spread, send
+from .workers import Needs
+
+Outcome = TypeVar("Outcome")
+Parts = Callable[[int], pl.DataFrame]
+Home = Callable[[pl.Series], NDArray[Any]]
+
+
+@define
+class Cluster:
+    """A task must not refer to this object, which stays in the client."""
+
+    client: Client
+    scratch: Path
+    needs: Needs = field(factory=Needs)
+    parts: int = 1
+    stage: str = ""
+    shuffled: int = 0  # bytes
+
+    def require(self, needs: Needs) -> None:
+        """Check every worker now, and from now on any that joins."""
+        self.needs = needs
+        for complaint in self.client.run(needs.checker()).values():
+            if complaint:
+                raise BarmError(complaint)
+
+    def map(self, work: Callable[[Any], Outcome], items: Sequence[Any]) -> list[Outcome]:
+        """`work` applied to each item on some worker. The outcomes come to the client, so they must be small."""
+        pickled = self.client.submit(bytes, cloudpickle.dumps(work), pure=False)  # so that it reaches each worker once
+        tasks = self.client.map(self.needs.runner(), items, [pickled] * len(items), pure=False)
+        try:
+            for done, task in enumerate(as_completed(tasks, loop=self.client.loop), 1):
+                if task.status != "finished":
+                    task.result()
+                progress(self.stage, done, len(tasks))
+            return [_unless_complaint(*answer) for answer in self.client.gather(tasks)]
+        except KilledWorker as error:
+            raise BarmError(
+                f"one task outlived {error.allowed_failures + 1} workers, the last at {error.last_worker.address} "
+                f"({self.stage.lower()}); if they ran out of memory, give them more or lower --partition-rows"
+            ) from error
+        finally:
+            self.client.cancel(tasks)
+
+    def gather(self, work: Callable[[int], Outcome]) -> list[Outcome]:
+        """What `work` says of each part."""
+        return self.map(work, range(self.parts))
+
+    def keep(self, work: Parts) -> Spread:
+        """Store the frame that `work` makes of each part."""
+        return self._spread(lambda part: (work(part), part), shuffled=False)
+
+    def shuffle(self, work: Callable[[int], tuple[pl.DataFrame, ArrayLike]]) -> Spread:
+        """`work` makes a frame of each part, and says which part each row goes to."""
+        return self._spread(work, shuffled=True)
+
+    def group(self, work: Parts, by: str, home: Home | None = None) -> Spread:
+        """Bring together the rows that agree in a column: at that value's `home`, or else wherever it hashes to."""
+        where = home or scattered(self.parts)
+        return self.shuffle(lambda part: (frame := work(part), where(frame[by])))
+
+    def look_up(self, wanted: Callable[[int], ArrayLike], known: Parts, by: str, home: Home) -> Spread:
+        """For each part, the `known` rows that have a `wanted` value in the column `by`, once each and in order."""
+
+        def ask(part: int) -> pl.DataFrame:
+            return pl.DataFrame({by: wanted(part)}).unique().sort(by).with_columns(asker=part)
+
+        def answer(part: int) -> tuple[pl.DataFrame, pl.Series]:
+            found = asked.read(part).join(known(part), on=by, maintain_order="left")
+            return found.drop("asker"), found["asker"]
+
+        asked = self.group(ask, by, home)
+        return self.shuffle(answer)
+
+    def new_folder(self) -> Path:
+        folder = Path(tempfile.mkdtemp(dir=self.scratch))
+        shutil.copymode(self.scratch, folder)
+        return folder
+
+    def _spread(self, work: Callable[[int], tuple[pl.DataFrame, ArrayLike]], shuffled: bool) -> Spread:
+        def write(part: int) -> tuple[list[str], NDArray[np.int64], int]:
+            frame, to = work(part)
+            return frame.columns, *send(folder, part, parts, frame, to)
+
+        folder, parts = self.new_folder(), self.parts
+        columns, sizes, written = zip(*self.gather(write), strict=True)
+        self.shuffled += sum(written) if shuffled else 0
+        spread = Spread(folder, np.sum(sizes, axis=0), columns[0], shuffled)
+        weakref.finalize(spread, shutil.rmtree, folder, ignore_errors=True)
+        return spread
+
+
+def scattered(parts: int) -> Home:
+    return lambda values: (values.hash(seed=0) % parts).to_numpy()
+
+
+def ranged(starts: ArrayLike) -> Home:
+    """For numbers that ascend from part to part."""
+    return lambda numbers: np.searchsorted(starts, numbers.to_numpy(), side="right") - 1
+
+
+def _unless_complaint(complaint: str | None, outcome: Outcome) -> Outcome:
+    if complaint:
+        raise BarmError(complaint)
+    return outcome

@@ -1,0 +1,70 @@
+"""The core's flow, with each stage on partitions."""
+
+from pathlib import Path
+from typing import Any
+
+from attrs import evolve
+
+from barm_core import BarmError, Input, Job, Labels, Options, Plan, load
+
+from .blocking import candidates
+from .cluster import Cluster
+from .folders import write_part
+from .outcome import Tally
+from .partition import Whole
+from .reading import Pieces, with_ids
+from .resolving import settle
+from .scoring import learn, score, with_rivals
+from .stacking import Stacked
+from .writing import write_entities, write_pairs
+
+
+def check_partitioned(plan: Plan) -> None:
+    """Value matchers, record matchers and clusterers work on partitions by contract. Blockers must say that they do."""
+    for step in plan.blockers:
+        if not hasattr(load("blocker", step.plugin, **step.options), "keys"):
+            raise BarmError(
+                f"the blocker {step.plugin!r} needs all the rows at once, so it cannot be partitioned; "
+                "use one that offers keys, as in --blocker key"
+            )
+    if (step := plan.feedback) and not hasattr(load("blocker", step.plugin, **step.options), "promising"):
+        raise BarmError(
+            f"the feedback blocker {step.plugin!r} needs all the pairs at once, so it cannot be partitioned; "
+            "use --feedback feedback or --feedback none"
+        )
+    if plan.min_precision:
+        raise BarmError("--min-precision needs all the scores at once, so it cannot be partitioned; use --threshold")
+
+
+def run_partitioned(
+    cluster: Cluster, pieces: Pieces, plan: Plan, options: Options, linking: bool, folder: Path
+) -> list[Tally]:
+    labels: Labels = options.labels
+    cluster.stage = "Preparing the columns"
+    stacked = Stacked.of(cluster, pieces, with_ids(plan), linking, labels.ids)
+    cluster.stage = "Counting values"
+    whole = Whole.of(cluster, stacked, options, labels)
+    cluster.stage = "Finding candidates"
+    pairs = candidates(cluster, stacked, whole.labelled)
+    whole = with_rivals(cluster, whole, pairs)
+    cluster.stage = "Learning"
+    model = evolve(options.model, plan=stacked.plan) if options.model else learn(cluster, whole, pairs)
+    cluster.stage = "Comparing pairs"
+    pairs = score(cluster, whole, pairs, model)
+    cluster.stage = "Forming entities"
+    answers = settle(cluster, whole, pairs, model)
+    cluster.stage = "Writing"
+    return write_pairs(cluster, answers, folder) if linking else write_entities(cluster, answers, pieces, folder)
+
+
+def run_whole(cluster: Cluster, pieces: Pieces, keywords: dict[str, Any], linking: bool, folder: Path) -> list[Tally]:
+    """Tables that fit in one partition run on one worker as on one machine, so any plugin serves."""
+
+    def run(part: int) -> Tally:
+        inputs = [Input(table.name, table.read(slice(0, len(table)))) for table in pieces.folders]
+        result = Job.of(*inputs, linking=linking, **keywords).run()
+        write_part(answer := result.pairs if linking else result.entities, folder, part)
+        return Tally.of_pairs(answer) if linking else Tally.of_entities(answer, answer.to_series(-3).n_unique())
+
+    cluster.stage = "Working in one partition"
+    return cluster.map(run, [0])

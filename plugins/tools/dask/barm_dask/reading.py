@@ -1,0 +1,82 @@
+"""The input in pieces, and the plan that a sample of it gives."""
+
+import math
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+import polars as pl
+from attrs import evolve, frozen
+
+from barm_core import Input, Options, Plan, slices
+
+from .cluster import Cluster
+from .folders import Folder
+
+PLANNING_ROWS = 200_000  # of each source
+
+# Two columns that travel with each record: its place among all the input rows, and from 1 in its own table.
+MEMBER, NUMBER = "(barm member)", "(barm number)"
+
+
+@frozen(eq=False)
+class Pieces:
+    """Part `n` begins as the `rows[n]` of the table `sources[n]`."""
+
+    folders: tuple[Folder, ...]
+    sources: np.ndarray
+    rows: tuple[slice, ...]
+
+    @classmethod
+    def of(cls, folders: Sequence[Folder], size: int) -> Self:
+        cuts = [slices(len(folder), max(math.ceil(len(folder) / size), 1)) for folder in folders]
+        sources = np.repeat(np.arange(len(folders)), list(map(len, cuts)))
+        return cls(tuple(folders), sources, tuple(rows for cut in cuts for rows in cut))
+
+    @property
+    def starts(self) -> np.ndarray:
+        """Each piece's first member."""
+        return np.cumsum([0, *(rows.stop - rows.start for rows in self.rows[:-1])])
+
+    def read(self, part: int) -> Input:
+        """A piece, under a name that makes sense of a row's number in a message."""
+        folder, rows = self.folders[self.sources[part]], self.rows[part]
+        name = f"{folder.name}, counting from its row {rows.start + 1:,}," if rows.start else folder.name
+        return Input(name, _numbered(folder.read(rows), self.starts[part], rows.start + 1))
+
+    def inputs(self, records: dict[int, pl.DataFrame]) -> tuple[Input, ...]:
+        """All the tables, holding only these records of each."""
+        return tuple(
+            Input(folder.name, records.get(source, _numbered(folder.empty, 0, 1)))
+            for source, folder in enumerate(self.folders)
+        )
+
+
+def _numbered(frame: pl.DataFrame, member: int, number: int) -> pl.DataFrame:
+    places = np.arange(frame.height, dtype=np.int32)
+    return frame.with_columns(pl.Series(MEMBER, places + int(member)), pl.Series(NUMBER, places + int(number)))
+
+
+def with_ids(plan: Plan) -> Plan:
+    """A piece cannot number its rows by itself, so a table without ids takes the numbers that travel with them."""
+    return evolve(plan, sources=tuple(evolve(source, id=source.id or NUMBER) for source in plan.sources))
+
+
+def plan_from_sample(cluster: Cluster, pieces: Pieces, options: Options, linking: bool) -> Plan:
+    """The planner looks at the rows with the lowest hashes, so each piece gives its share of those."""
+
+    def sample(part: int) -> tuple[pl.DataFrame, int]:
+        source = pieces.sources[part]
+        frame, rows = pieces.folders[source].read(pieces.rows[part]), len(pieces.folders[source])
+        share = math.ceil(frame.height * PLANNING_ROWS / max(rows, 1))
+        lowest = frame[np.sort(frame.hash_rows(seed=0).arg_sort().head(share).to_numpy())]
+        return lowest.to_struct(str(source)).to_frame(), 0
+
+    def plan(part: int) -> Plan:
+        columns = zip(pieces.folders, sampled.read(part), strict=True)
+        return options.plan_for([Input(f.name, column.drop_nulls().struct.unnest()) for f, column in columns], linking)
+
+    if options.plan or options.model:
+        return options.plan_for([Input(folder.name, folder.empty) for folder in pieces.folders], linking)
+    sampled = cluster.shuffle(sample)
+    return cluster.map(plan, [0])[0]
