@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import polars as pl
-from attrs import frozen
+from attrs import evolve, frozen
 from scipy.sparse import coo_array, csgraph
 
 import barm_core as barm
@@ -42,7 +42,17 @@ class Answers:
         """Which of these pairs need no asking."""
         low, high = pairs["low"].to_numpy(), pairs["high"].to_numpy()
         discarded: Mask = self.discarded[low] | self.discarded[high]
-        return discarded | np.isin(pair_keys(low, high), self._known)
+        return discarded | self.cover(pairs)
+
+    def cover(self, pairs: pl.DataFrame) -> Mask:
+        """Which of these pairs have a label, given or inferred."""
+        return np.isin(pair_keys(pairs["low"].to_numpy(), pairs["high"].to_numpy()), self._known)
+
+    def constraining(self, constraints: barm.Constraints) -> barm.Constraints:
+        """With the given matches and non-matches as their labels."""
+        decided = self.given.filter(pl.col("verdict") != "uncertain")
+        labelled = barm.PositioningMatrix(self.table, decided["low"], decided["high"])
+        return evolve(constraints, labelled=labelled, labels=(decided["verdict"] == "match").cast(float).to_numpy())
 
     @cached_property
     def inferred(self) -> pl.DataFrame:

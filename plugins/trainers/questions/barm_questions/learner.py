@@ -1,25 +1,24 @@
 """The active learner: runs the job with the answers so far, and asks where that run is most likely wrong."""
 
 import threading
-from functools import cached_property
 
-import polars as pl
 from attrs import define, evolve, field
 
 import barm_core as barm
 
 from .answers import Answers
-from .doubts import doubts
+from .doubts import Doubts
 from .material import Material
 from .pool import Pool
 
 
-@define(eq=False, slots=False)
+@define(eq=False)
 class Learner:
-    """Given a `pool`, it asks the pool's pairs in their order instead of its own."""
+    """Given a `pool`, it asks the pool's pairs instead of its own. Given `candidates`, it need not block."""
 
     material: Material
     pool: Pool | None = None
+    candidates: barm.BlockingMatrix | None = None
     _latest: tuple[Answers, barm.Result, Pool] | None = field(default=None, init=False)
     _refitting: threading.Lock = field(factory=threading.Lock, init=False)
 
@@ -27,29 +26,28 @@ class Learner:
         """The best open question by the last refit. It waits for a refit only if there has been none."""
         if self.pool is not None:
             return self.pool(answers)
-        if self._latest is None:
-            self.refit(answers)
-        assert self._latest
-        return self._latest[2](answers)
+        _, _, questions = self._latest or self._fitted(answers)
+        return questions(answers)
 
     @property
     def result(self) -> barm.Result | None:
         """That of the last refit."""
-        return self._latest and self._latest[1]
+        return self._latest[1] if self._latest else None
 
     def refit(self, answers: Answers) -> barm.Result:
         """Run the job with these answers, unless the last refit did. Other threads may go on asking meanwhile."""
+        return self._fitted(answers)[1]
+
+    def _fitted(self, answers: Answers) -> tuple[Answers, barm.Result, Pool]:
         with self._refitting:
             if self._latest is None or self._latest[0] is not answers:
                 job = self.material.job
-                decided = answers.given.filter(pl.col("verdict") != "uncertain")
-                labelled = barm.PositioningMatrix(job.table, decided["low"], decided["high"])
-                labels = (decided["verdict"] == "match").cast(float).to_numpy()
-                constraints = evolve(job.constraints, labelled=labelled, labels=labels)
-                result = evolve(job, constraints=constraints).run(self._blocking)
-                self._latest = answers, result, Pool(doubts(result.resolution))
-            return self._latest[1]
-
-    @cached_property
-    def _blocking(self) -> barm.BlockingMatrix:
-        return self.material.job.block()
+                if self.candidates is None:
+                    self.candidates = job.block()
+                constraints = answers.constraining(job.constraints)
+                result = evolve(job, constraints=constraints).run(self.candidates)
+                questions = (
+                    Pool(Doubts.of(result, constraints, answers).questions()) if self.pool is None else self.pool
+                )
+                self._latest = answers, result, questions
+            return self._latest
