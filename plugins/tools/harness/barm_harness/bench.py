@@ -61,7 +61,7 @@ class Bench:
         return self.attempt(plugins, trials.compare, evolve(self.plan, comparisons=tuple(comparisons)), pairs)
 
     def resolve(self, plan: Plan) -> Outcome:
-        """The whole flow. Its value is the pairs compared and each input row's entity."""
+        """The whole flow. Its value is `Resolved`."""
         if (plan.attributes, plan.sources) != (self.plan.attributes, self.plan.sources):
             return self._once(plugins_of(plan), trials.resolve_afresh, plan)
         if (blocked := self.block(plan.blockers)).failure:
@@ -71,6 +71,11 @@ class Bench:
 
     def traits(self, step: Step) -> Outcome:
         return self._once((("blocker", step.plugin),), trials.traits, step)
+
+    def suits(self, clusterer: Step) -> bool:
+        """A clusterer that says it only links has no place in a deduplication."""
+        plugins = (("clusterer", clusterer.plugin),)
+        return self.job.table.linking or self._once(plugins, trials.deduplicates, clusterer).value is not False
 
     @cached_property
     def candidates(self) -> tuple[BlockingMatrix, str]:

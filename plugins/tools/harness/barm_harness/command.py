@@ -17,7 +17,7 @@ _PLUGIN = "NAME[:K=V,...]"
 @click.option("-o", "--output", multiple=True, metavar="FILE", help="Also write .html, .csv or .json. Repeatable.")
 @click.option("--save-plan", metavar="FILE", help="Write the best plan, for --plan.")
 @click.option("--save-matrix", metavar="FILE", help="Write M with its labels and folds: .csv or .parquet.")
-@click.option("--only", multiple=True, metavar="WHAT", help="Run only: blockers, measures, matchers or plans.")
+@click.option("--only", multiple=True, metavar="WHAT", help="Run only: blockers, measures, matchers, plans, answers.")
 @click.option("--blocker", multiple=True, metavar=_PLUGIN, help="Compare these blockers, not all that are installed.")
 @click.option("--measure", multiple=True, metavar=_PLUGIN, help="Compare these value matchers.")
 @click.option("--matcher", multiple=True, metavar=_PLUGIN, help="Compare these record matchers.")

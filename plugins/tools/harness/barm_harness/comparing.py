@@ -11,7 +11,7 @@ from barm_core import BarmError, Job
 
 from . import published
 from .bench import Bench
-from .experiments import blockers, matchers, measures, plans
+from .experiments import answers, blockers, matchers, measures, plans
 from .experiments import paper as the_paper
 from .lineup import Lineup, runnable, several
 from .report import Findings, Report
@@ -20,7 +20,7 @@ from .truth import Truth
 from .truth_files import read_truth
 from .worker import Worker
 
-SECTIONS = ("blockers", "measures", "matchers", "plans")
+SECTIONS = ("blockers", "measures", "matchers", "plans", "answers")
 _LONGEST = 1_000_000  # seconds
 
 
@@ -72,13 +72,12 @@ def compare(
         start = job if lineup.plans else job.following(runnable(job.plan, lineup))
         with contextlib.closing(Worker(start, timeout)) as worker:
             bench = Bench(start, job.plan, known, lineup, worker)
-            findings.append(
-                _paper(data_set, bench) if paper else _all(data_set, bench, several(only) or list(SECTIONS))
-            )
+            findings.append(_paper(data_set, bench) if paper else _all(data_set, bench, several(only)))
     return Report(findings, seed)
 
 
-def _all(data_set: DataSet, bench: Bench, wanted: list[str]) -> Findings:
+def _all(data_set: DataSet, bench: Bench, only: list[str]) -> Findings:
+    wanted = only or [name for name in SECTIONS if name != "answers" or not answers.obstacle(bench)]
     found = Findings.about(data_set, bench)
     if "blockers" in wanted:
         found.sections["blockers"] = blockers.run(bench)
@@ -90,6 +89,8 @@ def _all(data_set: DataSet, bench: Bench, wanted: list[str]) -> Findings:
         found = evolve(found, matrix=matrix)
     if "plans" in wanted:
         found.sections["plans"] = plans.run(bench, sets)
+    if "answers" in wanted:
+        found.sections["answers"] = answers.run(bench)
     return found
 
 

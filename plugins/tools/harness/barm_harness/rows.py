@@ -75,6 +75,7 @@ class Chart:
     y: str
     series: list[Series]
     log_x: bool = False
+    x_counts: bool = False  # otherwise a linear axis shows shares
 
 
 @frozen

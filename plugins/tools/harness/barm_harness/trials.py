@@ -3,7 +3,7 @@
 import contextlib
 import functools
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from attrs import evolve, frozen
@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 import barm_core as barm
 from barm_core import BlockingMatrix, Floats, Job, Mask, MatchingMatrix, Plan, Rows, Step
 
+from .calibration import LOWEST
 from .folds import Folds
 
 _FEW = 100
@@ -27,10 +28,33 @@ class Traits:
     sweep: dict[str, list[Any]]
 
 
+@frozen(eq=False)
+class Resolved:
+    """The pairs `compared`, each input row's entity, and the `likely` pairs of input rows with their `scores`."""
+
+    compared: BlockingMatrix | None
+    entities: Rows
+    likely: tuple[Rows, Rows]
+    scores: Floats
+
+    @classmethod
+    def of(cls, result: barm.Result) -> Self:
+        scores, named = result.resolution.scores, first_members(result.table)
+        likely = result.blocking[scores >= LOWEST]
+        return cls(
+            result.blocking, entities(result), (named[likely.left], named[likely.right]), scores[scores >= LOWEST]
+        )
+
+
 def traits(step: Step, job: Job) -> Callable[[], Traits]:
     blocker = barm.load("blocker", step.plugin, **step.options)
     sweep = {option: list(values) for option, values in getattr(blocker, "sweep", {}).items()}
     return lambda: Traits(not hasattr(blocker, "block"), hasattr(blocker, "attributes"), sweep)
+
+
+def deduplicates(step: Step, job: Job) -> Callable[[], bool]:
+    clusterer = barm.load("clusterer", step.plugin, **step.options)
+    return lambda: bool(getattr(clusterer, "deduplicates", True))
 
 
 def block(plan: Plan, job: Job) -> Callable[[], BlockingMatrix]:
@@ -47,28 +71,23 @@ def compare(plan: Plan, pairs: BlockingMatrix, job: Job) -> Callable[[], Matchin
     return functools.partial(job.following(plan).compare, pairs)
 
 
-def resolve(plan: Plan, candidates: BlockingMatrix, job: Job) -> Callable[[], tuple[BlockingMatrix, Rows]]:
-    """The flow from B onwards, without labels. It gives the pairs compared, and each input row's entity."""
-
-    def work() -> tuple[BlockingMatrix, Rows]:
-        polars = tuple(evolve(given, library="polars") for given in job.inputs)
-        result = evolve(job, inputs=polars).following(plan).run(candidates)
-        return result.blocking, _entities(result)
+def resolve(plan: Plan, candidates: BlockingMatrix, job: Job) -> Callable[[], Resolved]:
+    """The flow from B onwards, without labels."""
 
     def on_a_few(small: Job) -> None:
         small.run(BlockingMatrix.from_pairs(small.table, *np.triu_indices(len(small.table))))
 
     steps: list[Any] = [*plan.comparisons, plan.record_matcher, plan.trainer, plan.clusterer, plan.feedback]
     _rehearse(job.following(plan), on_a_few, *(f"plan {step.plugin}" for step in steps if step))
-    return work
+    return lambda: Resolved.of(with_polars(job).following(plan).run(candidates))
 
 
-def resolve_afresh(plan: Plan, job: Job) -> Callable[[], tuple[None, Rows]]:
+def resolve_afresh(plan: Plan, job: Job) -> Callable[[], Resolved]:
     """A plan with other columns than the starting plan's needs a table of its own."""
     frames = [given.frame for given in job.inputs]
     own = Job.of(*frames, linking=job.table.linking, plan=plan, id=job.options.id)
     _rehearse(own, Job.run, repr(plan))
-    return lambda: (None, _entities(own.run()))
+    return lambda: evolve(Resolved.of(own.run()), compared=None)
 
 
 def cross_validate(step: Step, matching: MatchingMatrix, labels: Mask, folds: Folds, job: Job) -> Callable[[], Floats]:
@@ -93,7 +112,18 @@ def cross_validate(step: Step, matching: MatchingMatrix, labels: Mask, folds: Fo
     return work
 
 
-def _entities(result: barm.Result) -> Rows:
+def with_polars(job: Job) -> Job:
+    """The job, with results in Polars whatever the user's frames were."""
+    return evolve(job, inputs=tuple(evolve(given, library="polars") for given in job.inputs))
+
+
+def first_members(table: barm.Table) -> Rows:
+    """For each row of the table, the input row that has its first id."""
+    members = table.members.with_row_index("member").sort("row", "id").unique("row", keep="first", maintain_order=True)
+    return members["member"].to_numpy().astype(np.int32)
+
+
+def entities(result: barm.Result) -> Rows:
     """`cluster` is found by its place, since its name gives way to the user's columns."""
     clusters: Rows = result.entities[:, -3].rank("dense").to_numpy()
     return clusters

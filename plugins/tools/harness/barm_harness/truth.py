@@ -88,15 +88,18 @@ class Truth:
         found = positions.by_id(place=np.arange(len(positions))).sort("place", "left_id", "right_id")
         ends = found["left_member"].to_numpy(), found["right_member"].to_numpy()
         left, right = np.minimum(*ends), np.maximum(*ends)
-        known, matches = (self.entities[left] >= 0) & (self.entities[right] >= 0), np.zeros(len(left), bool)
-        if self.listed:
-            keys, listed = _keys(left, right), _keys(self.listed.left, self.listed.right)
-            places = np.searchsorted(listed, keys).clip(max=len(listed) - 1)
-            matches = (listed[places] == keys) & self.listed.matches[places]
-            known = listed[places] == keys if self.kind == "sample" else known
-        else:
-            matches = self.entities[left] == self.entities[right]
+        known, matches = self.judge(left, right)
         return Pairs(left, right, matches, found["place"].to_numpy())[known]
+
+    def judge(self, one: Rows, other: Rows) -> tuple[Mask, Mask]:
+        """For pairs of input rows: whether their truth is known, and whether they match."""
+        known = (self.entities[one] >= 0) & (self.entities[other] >= 0)
+        if not self.listed:
+            return known, self.entities[one] == self.entities[other]
+        keys, listed = _keys(np.minimum(one, other), np.maximum(one, other)), _keys(self.listed.left, self.listed.right)
+        places = np.searchsorted(listed, keys).clip(max=len(listed) - 1)
+        is_listed = listed[places] == keys
+        return is_listed if self.kind == "sample" else known, is_listed & self.listed.matches[places]
 
     def count(self, positions: barm.PositioningMatrix) -> int:
         """How many pairs of input rows these stand for. A row against itself stands for those of its copies."""

@@ -103,7 +103,7 @@ def _row(bench: Bench, entry: _Entry) -> Row:
     steps = [*entry.steps, *filter(None, [entry.feedback])]
     row = evolve(entry.row, plugins=tuple(("blocker", step.plugin) for step in steps), plan=plan)
     if entry.feedback:
-        return row_for(bench.resolve(plan), row, lambda row, value: _figures(bench, row, value[0]))
+        return row_for(bench.resolve(plan), row, lambda row, value: _figures(bench, row, value.compared))
     return row_for(bench.block(entry.steps), row, partial(_figures, bench))
 
 

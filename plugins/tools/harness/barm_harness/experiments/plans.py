@@ -10,8 +10,10 @@ from attrs import evolve
 from barm_core import Rows
 
 from ..bench import Bench, row_for, with_progress
+from ..calibration import calibration
 from ..lineup import plugins_of, presets
 from ..rows import Chart, Heading, Row, Section, Series, ranked
+from ..trials import Resolved
 from . import matchers
 from .blockers import STARTING_PLAN, contenders
 
@@ -28,9 +30,11 @@ _B_CUBED = (
     Heading("b3_recall", "B³ R", minor=True),
     Heading("b3_f1", "B³ F1"),
 )
+_CALIBRATION = Heading("calibration_error", "Off by"), Heading("right_at_90", "At 0.9", ".0%", minor=True)
 _METHOD = (
     "Each plan is the starting plan with one stage changed, or a whole recipe. It runs without labels, and its pairs "
-    "are all those within its entities. The winner is chosen on the truth that scores it, which flatters a near win."
+    "are all those within its entities. The winner is chosen on the truth that scores it, which flatters a near win. "
+    "Off by is the calibration error of the pairs scored 0.1 or more, and At 0.9 the share right at that score."
 )
 
 
@@ -43,7 +47,7 @@ def run(bench: Bench, sets: matchers.MeasureSets) -> Section:
     method = _METHOD + (
         " Only labelled pairs count, so there is no B-cubed." if sample else " B³ is B-cubed, per record."
     )
-    headings = matchers.HEADINGS + (() if sample else _B_CUBED)
+    headings = matchers.HEADINGS + (() if sample else _B_CUBED) + _CALIBRATION
     return Section("plans", "Whole plans", method, ("Plan", "With", ""), "F1", headings, ranked(rows), [_chart(rows)])
 
 
@@ -53,7 +57,8 @@ def _entries(bench: Bench, sets: matchers.MeasureSets) -> list[Row]:
         "blocker": {name: (step,) for name, step in blockers.items()},
         "feedback": {"none": None, **feedbacks},
         "measures": {name: tuple(comparisons) for name, comparisons in sets.items()},
-        **{kind: steps[kind] for kind in ("record matcher", "trainer", "clusterer")},
+        **{kind: steps[kind] for kind in ("record matcher", "trainer")},
+        "clusterer": {name: step for name, step in steps["clusterer"].items() if bench.suits(step)},
     }
     rows = [Row(STARTING_PLAN, plan=start)]
     rows += [Row(name, plan=plan) for name, plan in presets(bench.inferred).items() if plan != start]
@@ -69,18 +74,25 @@ def _row(bench: Bench, row: Row) -> Row:
     return row_for(bench.resolve(row.plan), evolve(row, plugins=plugins_of(row.plan)), partial(_figures, bench))
 
 
-def _figures(bench: Bench, row: Row, resolved: tuple[object, Rows]) -> Row:
-    truth, entities = bench.truth, resolved[1]
-    right, joined = truth.agreement(entities)
-    precision, recall = truth.bootstrap.ratio(right, joined), truth.bootstrap.ratio(right, truth.matches)
-    f1 = precision.harmonic_mean(recall)
-    figures = {"precision": precision.value, "recall": recall.value, "f1": f1.value}
+def _figures(bench: Bench, row: Row, resolved: Resolved) -> Row:
+    truth, row = bench.truth, scored(bench, row, resolved.entities)
+    known, matches = truth.judge(*resolved.likely)
+    figures = row.figures | calibration(resolved.scores[known], matches[known])
     if truth.kind != "sample":
-        *sums, records = truth.b_cubed(entities)
+        *sums, records = truth.b_cubed(resolved.entities)
         precision, recall = (truth.bootstrap.ratio(total, records) for total in sums)
         figures |= {"b3_precision": precision.value, "b3_recall": recall.value}
         figures["b3_f1"] = precision.harmonic_mean(recall).value
-    return evolve(row, figures=figures, score=f1)
+    return evolve(row, figures=figures)
+
+
+def scored(bench: Bench, row: Row, entities: Rows) -> Row:
+    """The row with the pairwise figures of these entities."""
+    truth = bench.truth
+    right, joined = truth.agreement(entities)
+    precision, recall = truth.bootstrap.ratio(right, joined), truth.bootstrap.ratio(right, truth.matches)
+    f1 = precision.harmonic_mean(recall)
+    return evolve(row, figures={"precision": precision.value, "recall": recall.value, "f1": f1.value}, score=f1)
 
 
 def _gains(rows: Sequence[Row]) -> list[Row]:

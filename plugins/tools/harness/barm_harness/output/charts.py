@@ -96,7 +96,8 @@ def _scale(axes: Axes, chart: Chart) -> None:
         axes.set(xlim=(low, 1 + (1 - low) / 40), ylim=(low, 1 + (1 - low) / 40))
     _percentages(axes.yaxis)
     if not chart.log_x:
-        _percentages(axes.xaxis)
+        if not chart.x_counts:
+            _percentages(axes.xaxis)
         return
     low, high = axes.get_xlim()
     decades = math.log10(high / low)
