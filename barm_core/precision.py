@@ -2,18 +2,32 @@
 
 import numpy as np
 from attrs import evolve
+from numpy.typing import NDArray
 
 from .answers import Answers
+from .matrices import ResolutionMatrix
 from .resolving import resolve
 
+_STEPS = 10_000  # scores count to the four decimals with which they are written
 
-def precise_enough(answers: Answers, least: float) -> Answers:
-    """The answers at the lowest threshold at which the matches' mean score reaches `least`."""
+
+def tally_matches(resolution: ResolutionMatrix, threshold: float) -> NDArray[np.int64]:
+    """How many matches have each score. The tallies of partitions add up."""
+    scores = resolution.scores[resolution.matched & (resolution.scores >= threshold)]
+    return np.bincount(np.rint(scores * _STEPS).astype(np.int64), minlength=_STEPS + 1)
+
+
+def precise_enough(answers: Answers, least: float, tally: NDArray[np.int64] | None = None) -> Answers:
+    """The answers at the lowest threshold at which the matches' mean score reaches `least`.
+
+    Where they are one partition's, `tally` is that of them all.
+    """
     resolution, constraints = answers.resolution, answers.constraints
-    scores = np.sort(resolution.scores[resolution.matched & (resolution.scores >= constraints.threshold)])[::-1]
-    kept = int((np.cumsum(scores - least) >= 0).sum())
-    if kept == len(scores):
+    tally = tally_matches(resolution, constraints.threshold) if tally is None else tally
+    surplus = tally * (np.arange(_STEPS + 1) / _STEPS - least)
+    short = np.flatnonzero((np.cumsum(surplus[::-1])[::-1] < 0) & (tally > 0))
+    if not len(short):
         return answers
-    constraints = evolve(constraints, threshold=float(np.nextafter(scores[kept], 1)))
+    constraints = evolve(constraints, threshold=float(short[-1] + 0.5) / _STEPS)
     stricter = resolve(resolution.compared, resolution.scores, constraints, answers.model.plan.clusterer)
     return evolve(answers, resolution=stricter, constraints=constraints)
