@@ -1,12 +1,25 @@
 """Errors that a user can act on. The command shell prints each as one line."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 
+# A password may hold any sign, so all up to the last @ goes. A URL that was taken for a path has lost a slash.
+_IN_AUTHORITY = re.compile(r"(\w:/{1,2}[^\s:/]{0,256}:).*@")
+_IN_OPTIONS = re.compile(r"([?&;]\w{0,16}(?:password|pwd)=)[^&\s]*", re.IGNORECASE)
+
+
+def without_passwords(text: str) -> str:
+    """The text, with stars for the password of any URL in it."""
+    return _IN_AUTHORITY.sub(r"\1***@", _IN_OPTIONS.sub(r"\1***", text))
+
 
 class BarmError(Exception):
-    """Bad input or options. The message gives the cause and the remedy."""
+    """Bad input or options. The message gives the cause and the remedy, and never a URL's password."""
+
+    def __init__(self, message: str = "") -> None:
+        super().__init__(without_passwords(str(message)))
 
 
 class PluginError(BarmError):

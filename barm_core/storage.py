@@ -3,10 +3,8 @@
 import json
 import os
 import secrets
-import zipfile
-import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +16,17 @@ Location = str | os.PathLike[str]
 ARCHIVE_VERSION = 1
 
 
+def file_path(location: Location) -> Path:
+    """Where only a file will do. The system's own error for a URL would quote its password."""
+    if "://" in os.fspath(location):
+        raise BarmError(f"{location} is a URL, and this needs a file; name one")
+    return Path(location)
+
+
 @contextmanager
 def whole_file(path: Location) -> Iterator[Path]:
     """Yield a draft to write to. It takes the final name only once it is complete."""
-    if Path(path).exists() and not Path(path).is_file():  # a pipe or device must not be replaced
+    if file_path(path).exists() and not Path(path).is_file():  # a pipe or device must not be replaced
         yield Path(path)
         return
     final = Path(path).resolve()
@@ -31,21 +36,38 @@ def whole_file(path: Location) -> Iterator[Path]:
         yield draft
         draft.replace(final)
     except OSError as error:
-        raise BarmError(f"cannot write {path}: {error.strerror or error}; choose another place") from error
+        remedy = "choose another place" if isinstance(error, PermissionError) else "check the folder and its free space"
+        raise BarmError(f"cannot write {path}: {error.strerror or error}; {remedy}") from error
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
 
 
 def check_outputs(outputs: Iterable[Location | None], inputs: Iterable[Location | None]) -> None:
     """Refuse, before any work, an output that would replace an input or another output, or has nowhere to go."""
-    taken = [Path(path) for path in inputs if path]
-    for path in (Path(path) for path in outputs if path and "://" not in os.fspath(path)):
-        for other in taken:
-            if path.resolve() == other.resolve() or (path.exists() and other.exists() and path.samefile(other)):
-                raise BarmError(f"writing {path} would replace a file that this run needs; choose another name")
-        if path.is_dir() or not path.parent.is_dir():
-            raise BarmError(f"cannot write {path}; name a file in a folder that exists")
-        taken.append(path)
+    from .inputs import source_for
+
+    def files_behind(location: str) -> list[Path]:
+        if "://" not in location:
+            return [Path(location)]
+        return [source.file(location)] if hasattr(source := source_for(location), "file") else []
+
+    read = [os.fspath(location) for location in inputs if location]
+    taken = [path for location in read for path in files_behind(location)]
+    for output in (os.fspath(location) for location in outputs if location):
+        if "://" not in output:
+            _check_file(Path(output), taken)
+        elif hasattr(source := source_for(output), "check_output"):
+            source.check_output(output, read)
+        taken += files_behind(output)
+
+
+def _check_file(path: Path, taken: Iterable[Path]) -> None:
+    for other in taken:
+        if path.resolve() == other.resolve() or (path.exists() and other.exists() and path.samefile(other)):
+            raise BarmError(f"writing {path} would replace a file that this run needs; choose another name")
+    if path.is_dir() or not path.parent.is_dir():
+        raise BarmError(f"cannot write {path}; name a file in a folder that exists")
 
 
 def save_archive(path: Location, holds: str, content: dict[str, Any]) -> None:
@@ -64,15 +86,19 @@ def save_archive(path: Location, holds: str, content: dict[str, Any]) -> None:
 
 
 def load_archive(path: Location, holds: str) -> dict[str, Any]:
-    with open(path, "rb") as file:
+    with file_path(path).open("rb") as file:
         try:
             arrays = np.lib.npyio.NpzFile(file, allow_pickle=False)
+            if arrays.zip is None or arrays.zip.testzip():  # numpy can stop short of a part's checksum
+                raise ValueError("a checksum does not fit")
             content: dict[str, Any] = json.loads(
                 arrays["json"].tobytes(), object_hook=lambda item: arrays[item["$array"]] if "$array" in item else item
             )
             found, version = content["holds"], int(content["version"])
-        except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError) as error:
-            raise BarmError(f"{path} is damaged or is not a BARM {holds}; save it again") from error
+        except MemoryError:
+            raise
+        except Exception as error:  # zipfile raises a dozen kinds, by which byte is wrong
+            raise BarmError(f"{path} is damaged or is not a BARM {holds}; copy or save it again") from error
     if found != holds:
         raise BarmError(f"{path} holds a {found}; name a {holds} instead")
     if version > ARCHIVE_VERSION:

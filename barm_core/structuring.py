@@ -1,6 +1,6 @@
 """Plain data to typed attrs classes, for plans and plugins' options."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from numbers import Real
 from typing import Any, Literal, TypeVar, cast, get_args, get_origin
 
@@ -16,6 +16,8 @@ converter = cattrs.Converter(forbid_extra_keys=True, unstruct_collection_overrid
 
 
 def _names(value: Any, _: object) -> tuple[str, ...]:
+    if isinstance(value, Mapping) or not isinstance(value, Iterable):
+        raise ValueError(f"expected a name or a list of names, not {value!r}")
     return (value,) if isinstance(value, str) else tuple(map(str, value))
 
 
@@ -46,6 +48,18 @@ converter.register_structure_hook(int, _number)
 converter.register_structure_hook(float, _number)
 
 
+@converter.register_structure_hook_factory(attrs.has)
+def _from_table(kind: type, converter: cattrs.Converter) -> Callable[[Any, object], Any]:
+    make: Callable[[Mapping[str, Any], Any], Any] = converter.gen_structure_attrs_fromdict(kind)
+
+    def checked(value: Any, _: object) -> Any:
+        if not isinstance(value, Mapping):
+            raise ValueError(f"expected a table, as in {{{attrs.fields(kind)[0].name} = ...}}, not {value!r}")
+        return make(value, kind)
+
+    return checked
+
+
 @converter.register_unstructure_hook_factory(attrs.has)
 def _without_blanks(kind: type, converter: cattrs.Converter) -> Callable[[Any], dict[str, Any]]:
     """TOML has no null. Defaults are written out, so that a stored plan does not change when they do."""
@@ -61,6 +75,10 @@ def _describe(error: BaseException, kind: type | None) -> str:
         return str(unknown("key", min(error.extra_fields), keys))
     if isinstance(error, BarmError | ValueError) and error.args:
         return str(error.args[0])
+    if isinstance(error, KeyError):
+        return "required field missing; add it"
+    if get_origin(kind) is tuple:
+        return "expected a list, as in [...]"
     return format_exception(error, kind)
 
 
