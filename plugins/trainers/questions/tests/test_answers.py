@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import barm_core as barm
-from barm_questions import Answers
+from barm_questions import Answers, Material, Session
 
 NAMES = list("abcdefg")
 
@@ -64,3 +64,14 @@ def test_a_contradiction_is_reported_with_its_chain_and_nothing_follows_from_it(
 def test_a_link_infers_only_pairs_across_its_tables(named):
     found = answers(named(["a", "b"], ["c", "d", "e"]), [(0, 2, "1"), (1, 2, "1"), (1, 3, "1"), (0, 4, "0")])
     assert found.inferred.rows() == [(0, 3, "match"), (1, 4, "non-match")]
+
+
+def test_answers_saved_together_replace_earlier_ones_and_are_taken_back_as_one(tmp_path):
+    material, path = Material.read({"id": list("abc"), "name": ["Ann", "Anne", "Anna"]}), tmp_path / "labels.csv"
+    pairs = {"".join(sorted(material.ids.gather(pair))): pair for pair in [(0, 1), (0, 2), (1, 2)]}
+    path.write_text("left_id,right_id,label,note\n{1},{0},1,mine\n".format(*material.ids.gather(pairs["ab"])))
+    session = Session(material, path, infer=False)
+    session.answer_all([(pairs["ab"], "non-match"), (pairs["bc"], "match")])
+    assert session.answers.given.rows() == [(*pairs["ab"], "non-match"), (*pairs["bc"], "match")]
+    assert (session.undo(), session.undo()) == (True, False)
+    assert pl.read_csv(path)["label", "note"].rows() == [(1, "mine")]
