@@ -53,7 +53,7 @@ def label(data: tuple[str, ...], path: str, in_terminal: bool, port: int, no_ope
         if in_terminal or not find_spec("barm_review"):
             terminal.ask(sitting, introduction)
         else:
-            from barm_review.browser import label_on_a_page
+            from barm_review import label_on_a_page
 
             click.echo(introduction)
             label_on_a_page(sitting, port, opened=not no_open)

@@ -1,0 +1,119 @@
+"""The pages of `barm label`: the questions, the entities, and why a pair matched."""
+
+from functools import lru_cache
+
+import polars as pl
+from flask import Flask, abort, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+import barm_core as barm
+from barm_questions import Sitting
+
+from .. import Review
+from ..pages import explanation
+from .app import new_app
+from .entities import MOST_RECORDS, ORDERS, Entities, merge, search, split
+from .records import rows_named
+from .server import serve
+
+_TABS = {"Label": ["question"], "Entities": ["entities", "entity"], "Why": ["why"]}
+_PER_PAGE = 20
+_NEIGHBOURS = 5
+
+
+def label_on_a_page(sitting: Sitting, port: int = 0, opened: bool = True) -> None:
+    """Serve the pages until Ctrl-C."""
+    serve(labelling_app(sitting), port, opened)
+
+
+def labelling_app(sitting: Sitting) -> Flask:
+    session, material, table = sitting.session, sitting.session.material, sitting.session.material.table
+    notices: list[str] = []
+    app = new_app(material, session.path, _TABS, sitting=sitting, notices=notices, most=MOST_RECORDS)
+    entities_of = lru_cache(1)(Entities)
+
+    def current() -> Entities:
+        return entities_of(sitting.result().resolution, session.answers)
+
+    def rows_in(field: str) -> list[int]:
+        words = " ".join(request.form.getlist(field)).split()
+        if not all(word.isdecimal() and int(word) < len(table) for word in words):
+            abort(400)
+        return sorted(set(map(int, words)))
+
+    def done(notice: str, to: str | None = None) -> ResponseReturnValue:
+        notices[:] = [notice]
+        return redirect(to or request.referrer or url_for("question"), 303)
+
+    @app.template_global("why")
+    def why_link(one: int, other: int) -> str:
+        return url_for("why", left=material.ids[min(one, other)], right=material.ids[max(one, other)])
+
+    @app.get("/")
+    def question() -> str:
+        return render_template("question.html", pair=sitting.question())
+
+    @app.get("/entities")
+    def entities() -> str:
+        order, words = request.args.get("order", "weakest"), request.args.get("q", "").strip()
+        if order not in ORDERS:
+            abort(400)
+        found = current()
+        listed = found.listed(order, search(material, words) if words else None)
+        start = max(request.args.get("start", 0, int), 0)
+        shown = {"shown": listed.slice(min(start, listed.height), _PER_PAGE), "start": start, "total": listed.height}
+        return render_template(
+            "entities.html", found=found, order=order, orders=ORDERS, words=words, step=_PER_PAGE, **shown
+        )
+
+    @app.get(f"/entity/<int(max={len(table) - 1}):row>")
+    def entity(row: int) -> str:
+        found, words = current(), request.args.get("q", "").strip()
+        others = found.neighbours(row)
+        if words:
+            named = found.listed("largest", search(material, words))
+            named = named.filter(pl.col("entity") != found.resolution.entities[row])
+            others = named.join(others, on="entity", how="left").sort(-pl.col("score"), "entity", nulls_last=True)
+        return render_template("entity.html", found=found, row=row, words=words, others=others.head(_NEIGHBOURS))
+
+    @app.get("/why")
+    def why() -> str:
+        ids = [request.args.get(side, "").strip() for side in ("left", "right")]
+        if not all(ids):
+            return render_template("why.html", ids=ids, pair=None, problem="")
+        try:
+            pair = rows_named(material, *ids)
+        except barm.BarmError as error:
+            return render_template("why.html", ids=ids, pair=None, problem=str(error))
+        told = explanation(Review(sitting.result()).explain_rows(*pair))
+        return render_template("why.html", ids=ids, pair=pair, problem="", told=told)
+
+    @app.post("/answer")
+    def answer() -> ResponseReturnValue:
+        rows, verdict = rows_in("rows"), request.form["verdict"]
+        if len(rows) != 2 or not len(barm.BlockingMatrix.from_pairs(table, rows[:1], rows[1:])):
+            abort(400)
+        sitting.answer([((rows[0], rows[1]), verdict)])
+        return done(f"Saved as {verdict}: {material.ids[rows[0]]} and {material.ids[rows[1]]}.")
+
+    @app.post(f"/discard/<int(max={len(table) - 1}):row>")
+    def discard(row: int) -> ResponseReturnValue:
+        sitting.discard(row)
+        return done(f"Discarded {material.ids[row]}.")
+
+    @app.post("/split")
+    def split_off() -> ResponseReturnValue:
+        rows, chosen = rows_in("rows"), rows_in("chosen")
+        sitting.answer(verdicts := split(table, rows, chosen))
+        return done(f"Split. Non-matches saved: {len(verdicts):,}.", url_for("entity", row=min({*rows} - {*chosen})))
+
+    @app.post("/merge")
+    def merge_all() -> ResponseReturnValue:
+        sitting.answer(verdicts := merge(session.answers, rows := rows_in("rows")))
+        return done(f"These are now one entity. Matches saved: {len(verdicts):,}.", url_for("entity", row=rows[0]))
+
+    @app.post("/undo")
+    def undo() -> ResponseReturnValue:
+        return done("Taken back." if sitting.undo() else "There is no answer of this sitting to take back.")
+
+    return app

@@ -1,0 +1,132 @@
+"""`barm audit`, and its file."""
+
+import re
+import signal
+from itertools import product
+from pathlib import Path
+
+import polars as pl
+import pytest
+from click.testing import CliRunner
+from playwright.sync_api import expect
+
+import barm_core as barm
+from barm_core.cli import main
+from barm_questions import Material
+from barm_review.browser.audit import Audit
+
+GIVEN, FAMILY = ["Leonor", "Tobias", "Imogen", "Osric"], ["Fairbrass", "Holmqvist", "Nakashiro", "Corvane", "Hexley"]
+
+
+@pytest.fixture
+def people(tmp_path, monkeypatch):
+    """Each is there twice, under ids that share their number."""
+    monkeypatch.chdir(tmp_path)
+    rows = [
+        (f"{number}{copy}", f"{given} {family}{'e' * (copy == 'b')}", f"19{number + 50}-0{number % 9 + 1}-{number + 9}")
+        for (number, (given, family)), copy in product(enumerate(product(GIVEN, FAMILY), 1), "ab")
+    ]
+    pl.DataFrame(rows, ["id", "name", "born"], orient="row").write_csv("people.csv")
+
+
+def audit_of(size, **options):
+    material = Material.read("people.csv", **options)
+    return Audit.of(material, material.job.run(), "audit.csv", size)
+
+
+def sheet():
+    return pl.read_csv("audit.csv", infer_schema=False)
+
+
+def test_answer_blind_undo_kill_resume_and_read_the_figures(people, start, page):
+    def answer(key=None):
+        one, other = page.locator(".versus .id").all_inner_texts()
+        frames.add(re.sub(r"[\d\s]", "", page.locator("body").evaluate(WITHOUT_THE_RECORDS)))
+        before = page.query_selector("main")
+        page.keyboard.press(key or "ny"[one[:-1] == other[:-1]])
+        before.wait_for_element_state("hidden")
+
+    frames, line = set(), "audit people.csv -o audit.csv --size 50"
+    server, address = start(line)
+    page.goto(address)
+    for key in (None, None, "u", "b"):
+        answer(key)
+    server.kill()
+    assert sheet()["answer"].is_not_null().arg_true().to_list() == [0, 1]
+
+    server, address = start(line)
+    page.goto(address)
+    expect(page.locator(".progress")).to_contain_text("2 of 50")
+    for _ in range(48):
+        answer()
+    assert sheet()["stratum"].n_unique() > 1
+    assert len(frames) == 1  # whatever the run made of a pair, its page is the same
+
+    matched = sheet().filter(pl.col("stratum").str.starts_with("matched"))
+    found = barm.dedupe("people.csv").pairs
+    assert matched.height == found.height  # so few that all were asked, and precision is known exactly
+    precision = f"{(found['left_id'].str.head(-1) == found['right_id'].str.head(-1)).mean():.1%}"
+    expect(page.locator("#precision .figure")).to_have_text(precision)
+    server.send_signal(signal.SIGINT)
+    said = server.communicate()[0]
+    assert f"Precision: {precision} (95% interval" in said
+    assert CliRunner().invoke(main, line.split()).stdout in said
+
+
+WITHOUT_THE_RECORDS = """body => {
+  const copy = body.cloneNode(true);
+  copy.querySelectorAll(".versus, .others").forEach(part => part.remove());
+  return copy.innerHTML.replaceAll(location.pathname, "");
+}"""
+
+
+def test_labelled_pairs_are_not_drawn_and_answers_cannot_train(people):
+    labels = {"left_id": ["1a", "1b", "3a", "4a"], "right_id": ["1b", "2a", "3b", None], "label": ["1", "0", "?", "x"]}
+    audit_of(10_000, labels=labels).answer(0, "match")
+    drawn = {frozenset(pair) for pair in sheet().select("left_id", "right_id").rows()}
+    assert {"2a", "2b"} in drawn
+    assert not drawn & set(map(frozenset, [("1a", "1b"), ("1b", "2a"), ("1a", "2a"), ("3a", "3b"), ("4a", "4b")]))
+    with pytest.raises(barm.BarmError, match="label"):
+        barm.dedupe("people.csv", labels="audit.csv")
+
+
+def test_a_larger_size_extends_the_sample_and_keeps_answers_and_notes(people):
+    audit = audit_of(50)
+    sheet().with_columns(note=pl.lit("rang them")).write_csv("audit.csv")
+    audit.answer(0, "match")
+    before = sheet()
+    assert audit_of(60).question()[0] == 1
+    assert audit_of(50).sheet.height == 60
+    assert sheet().head(50).equals(before)
+    assert before["note"].count() == 50
+
+
+def test_a_sample_of_an_earlier_run_is_kept_and_said_to_be_so(people):
+    audit_of(50).answer(0, "match")
+    sheet().with_columns(answer=pl.lit("Match")).write_csv("audit.csv")
+    before = Path("audit.csv").read_text()
+    output = (
+        CliRunner().invoke(main, ["audit", "people.csv", "-o", "audit.csv", "--ignore", "born", "--size", "80"]).output
+    )
+    assert "of an earlier run" in output
+    assert Path("audit.csv").read_text() == before
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (pl.col("left_id", "right_id", "answer"), "not an audit's file"),
+        ({"answer": "yes"}, "has the answer 'yes'"),
+        ({"format": "2"}, "newer BARM"),
+        ({"pairs_in_stratum": "1"}, "were changed"),
+    ],
+)
+def test_a_file_that_cannot_be_resumed_is_refused_and_left_alone(people, change, message):
+    audit_of(50)
+    if isinstance(change, dict):
+        change = [pl.lit(change[name]).alias(name) if name in change else name for name in sheet().columns]
+    sheet().select(change).write_csv("audit.csv")
+    before = Path("audit.csv").read_text()
+    with pytest.raises(barm.BarmError, match=message):
+        audit_of(50)
+    assert Path("audit.csv").read_text() == before
