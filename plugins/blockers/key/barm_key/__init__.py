@@ -5,8 +5,8 @@ from attrs import field, frozen, validators
 from barm_core import BlockingMatrix, Table
 
 from .crowds import chain_crowds
-from .keys import key_matrix
-from .search import best_partners
+from .keys import keys_of
+from .search import best_partners, key_weights
 
 _WORDY = ("title", "organisation", "person_name", "authors", "text")
 
@@ -31,7 +31,8 @@ class RareKeys:
         if not whole and not words:
             whole = table.chosen()
             words = tuple(name for name in whole if table.attribute(name).kind in _WORDY)
-        keys, counts = key_matrix(table, whole, words, self.rarest)
-        k = min(self.k, len(table) + 1)
-        best = BlockingMatrix.from_pairs(table, *best_partners(table, keys, counts, self.largest, k))
-        return best | BlockingMatrix.from_pairs(table, *chain_crowds(table, keys, counts, self.largest))
+        keys = keys_of(table, whole, words, self.rarest, self.largest)
+        weights, k = key_weights(keys.counts, len(table)), min(self.k, len(table) + 1)
+        chained, best = chain_crowds(table, keys), best_partners(table, keys, weights, self.largest, k)
+        del keys  # the largest array of a run
+        return BlockingMatrix.from_pairs(table, *best) | BlockingMatrix.from_pairs(table, *chained)

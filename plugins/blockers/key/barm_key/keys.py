@@ -1,53 +1,95 @@
 """Each row's keys, as numbers."""
 
 import itertools
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 import barm_textkit as textkit
-from barm_core import Rows, Table, in_parallel
+from barm_core import Rows, Table, in_chunks, in_parallel
 
 _SWAPPED = {"given_name", "surname"}  # often typed into each other's column, so they share their keys
 
 
-def key_matrix(
-    table: Table, whole: tuple[str, ...], words: tuple[str, ...], rarest: int
-) -> tuple[Rows, NDArray[np.int64]]:
-    """A row of distinct key numbers per record, -1 where there is none, and how many rows hold each key."""
+class Keys(NamedTuple):
+    """`matrix` has a row of distinct key numbers per record, or -1. `counts` says how many rows hold each key.
 
-    def keys_of(job: tuple[str, bool]) -> tuple[Rows, NDArray[np.uint64]]:
+    The first `common` keys, commonest first, are held by too many rows. One that a single row holds has no number.
+    `kin` lists the pairs of columns that can hold the same key.
+    """
+
+    matrix: Rows
+    counts: Rows
+    common: int
+    kin: NDArray[np.uint32]
+
+
+class _Field(NamedTuple):
+    """Row `r` holds the keys `held[codes[r]]`, which are places in `identities`, or -1."""
+
+    codes: Rows
+    held: Rows
+    identities: NDArray[np.uint64]
+
+
+def keys_of(table: Table, whole: tuple[str, ...], words: tuple[str, ...], rarest: int, largest: int) -> Keys:
+    def field_of(job: tuple[str, bool]) -> _Field:
         attribute, by_word = job
-        if not by_word:
-            column = textkit.values(table, (attribute,))
-            return column.codes[:, None], column.seen.keys
-        bags = textkit.words(table, (attribute,))
-        width = min(rarest, np.diff(bags.offsets).max(initial=1))
-        chosen = np.full((len(bags.offsets), width), -1, np.int32)  # the missing code -1 picks the spare last row
-        _choose_rarest(bags.offsets, bags.tokens, bags.seen.counts, chosen)
-        return chosen[bags.codes], bags.seen.keys
+        return _rarest_words(table, attribute, rarest) if by_word else _whole_values(table, attribute)
 
     jobs = [(attribute, False) for attribute in whole] + [(attribute, True) for attribute in words]
-    found = in_parallel(keys_of, jobs)
+    fields = in_parallel(field_of, jobs)
     is_name = [table.attribute(attribute).kind in _SWAPPED for attribute, _ in jobs]
-    name_keys = [keys for _, keys in itertools.compress(found, is_name)]
-    names = np.unique(np.concatenate([np.empty(0, np.uint64), *name_keys]))
-    columns, total = [], len(names)
-    for (codes, keys), name in zip(found, is_name, strict=True):
-        numbers = np.searchsorted(names, keys) if name else total + np.arange(len(keys))
-        total += 0 if name else len(keys)
-        columns.append(np.append(numbers, -1).astype(np.int32)[codes])
-    matrix = np.hstack([np.full((len(table), 0), -1, np.int32), *columns])
-    counts = np.zeros(total, np.int64)
-    _count_once(matrix, counts)
-    return matrix, counts
+    name_keys = [field.identities for field in itertools.compress(fields, is_name)]
+    names = np.sort(np.concatenate([np.empty(0, np.uint64), *name_keys]))
+    total, spaces = len(names), []
+    for field, name in zip(fields, is_name, strict=True):
+        numbers = np.searchsorted(names, field.identities) if name else total + np.arange(len(field.identities))
+        np.append(numbers, -1).astype(np.int32).take(field.held, out=field.held)
+        spaces += [-1 if name else total] * field.held.shape[1]
+        total += 0 if name else len(numbers)
+    matrix = np.empty((len(table), len(spaces)), np.int32)
+
+    def fill(part: slice) -> None:
+        np.concatenate([field.held.take(field.codes[part], axis=0) for field in fields], axis=1, out=matrix[part])
+
+    in_chunks(fill, len(table)) if fields else None
+    kin, counts = np.argwhere(np.equal.outer(spaces, spaces)).astype(np.uint32), np.zeros(total + 1, np.int32)
+    _count_once(matrix, np.ascontiguousarray(kin[kin[:, 0] < kin[:, 1]]), counts)
+    return renumbered(matrix, counts[:-1], np.ascontiguousarray(kin), largest)
+
+
+def renumbered(matrix: Rows, counts: Rows, kin: NDArray[np.uint32], largest: int) -> Keys:
+    """Keys in any numbering, put into that of `Keys` in place."""
+    common = np.flatnonzero(counts > largest)
+    order = np.append(common[np.argsort(-counts[common])], np.flatnonzero((counts > 1) & (counts <= largest)))
+    numbers = np.full(len(counts) + 1, -1, np.int32)
+    numbers[order] = np.arange(len(order))
+    in_chunks(lambda part: np.copyto(matrix[part], numbers.take(matrix[part])), len(matrix))
+    return Keys(matrix, counts.take(order), len(common), kin)
+
+
+def _whole_values(table: Table, attribute: str) -> _Field:
+    column = textkit.values(table, (attribute,))
+    held = np.arange(len(column.texts) + 1, dtype=np.int32)[:, None]
+    held[-1] = -1  # the missing code -1 picks the spare last row
+    return _Field(column.codes, held, column.seen.keys)
+
+
+def _rarest_words(table: Table, attribute: str, rarest: int) -> _Field:
+    bags = textkit.words(table, (attribute,))
+    held = np.full((len(bags.offsets), min(rarest, np.diff(bags.offsets).max(initial=1))), -1, np.int32)
+    _choose_rarest(bags.offsets, bags.tokens, bags.seen.counts, held)
+    return _Field(bags.codes, held, bags.seen.keys)
 
 
 @textkit.kernel
 def _choose_rarest(offsets: NDArray[np.int64], tokens: Rows, counts: NDArray[np.int64], chosen: Rows) -> None:
     """The rarest words of each value, leaving out those that no other row holds."""
     for value in range(len(offsets) - 1):
-        for token in tokens[offsets[value] : offsets[value + 1]]:
+        for at in range(offsets[value], offsets[value + 1]):
+            token = tokens[at]
             for place in range(chosen.shape[1] if counts[token] > 1 else 0):
                 held = chosen[value, place]
                 if held < 0 or counts[token] < counts[held]:
@@ -57,11 +99,11 @@ def _choose_rarest(offsets: NDArray[np.int64], tokens: Rows, counts: NDArray[np.
 
 
 @textkit.kernel
-def _count_once(matrix: Rows, counts: NDArray[np.int64]) -> None:
+def _count_once(matrix: Rows, rivals: NDArray[np.uint32], counts: Rows) -> None:
+    """Count each key's rows. Where two `rivals` of a row's columns hold the same key, the later one loses it."""
     for row in range(len(matrix)):
+        for at in range(len(rivals)):
+            if matrix[row, rivals[at, 0]] == matrix[row, rivals[at, 1]]:
+                matrix[row, rivals[at, 1]] = -1
         for place in range(matrix.shape[1]):
-            for earlier in range(place):
-                if matrix[row, earlier] == matrix[row, place]:
-                    matrix[row, place] = -1
-            if matrix[row, place] >= 0:
-                counts[matrix[row, place]] += 1
+            counts[matrix[row, place]] += 1

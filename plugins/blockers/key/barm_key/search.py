@@ -1,146 +1,148 @@
 """The loops that pair rows within each key's block."""
 
-from typing import NamedTuple
+import threading
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from barm_core import Rows, Table, in_parallel, thread_count
-from barm_textkit import kernel
+from barm_core import Rows, Table, in_parallel
+from barm_textkit import AHEAD, kernel, prefetch
+
+from .keys import Keys
 
 Longs = NDArray[np.int64]
 Best = NDArray[np.int64]  # each row's best partners so far, best first, as weight << 32 | partner, or 0
 
-
-class _Index(NamedTuple):
-    """Key `k` is held by the rows `holders[starts[k] : starts[k + 1]]`, which ascend."""
-
-    starts: Longs
-    holders: Rows
-    weights: Rows  # whole numbers, so that a pair weighs the same whichever key finds it
-    common: Rows  # the keys of over `largest` rows, numbered densely so that their tallies stay in cache; others -1
-    largest: int
-    border: int  # the first row of the right table, or -1 in deduplication
+_BATCH = 20_000  # rows of the blocks that a thread takes at once: their keys stay in the cache until they are weighed
 
 
-class _Scratch(NamedTuple):
-    """One thread's working space. A cell is a place in `block`, counted row by row."""
-
-    block: Rows  # the keys of the rows in hand, gathered so that they lie together
-    second: Rows  # per cell, the number of its common key if that splits the block, or -1
-    earlier: Rows  # per cell, the last cell before it with the same second key
-    latest: Rows  # per common key, its last cell so far
-    sizes: Rows  # per common key, its rows in the block
+def key_weights(counts: Rows, rows: int) -> Rows:
+    """What it says to share each key. Whole numbers, so that a pair weighs the same whichever key finds it."""
+    return (16 * np.log2((rows + 1) / counts)).astype(np.int32) + 1
 
 
-def best_partners(table: Table, keys: Rows, counts: Longs, largest: int, k: int) -> tuple[Rows, Rows]:
+def best_partners(table: Table, keys: Keys, weights: Rows, largest: int, k: int) -> tuple[Rows, Rows]:
     """Each row with each of its `k` best partners."""
-    starts, is_common = np.append(0, np.cumsum(counts)), counts > largest
-    holders = np.empty(starts[-1], np.int32)
-    _invert(keys, starts[:-1].copy(), holders)
-    weights = (16 * np.log2((len(table) + 1) / counts.clip(1))).astype(np.int32) + 1
-    common = np.where(is_common, np.cumsum(is_common, dtype=np.int32) - 1, -1)
-    index = _Index(starts, holders, weights, common, largest, table.sides[1].start if table.linking else -1)
-    threads = thread_count()
+    best = _best(
+        keys, np.append(weights, 0).astype(np.uint16), largest, table.sides[1].start if table.linking else -1, k
+    )
+    rows, partners = np.empty((2, np.count_nonzero(best)), np.int32)
+    _list(best, rows, partners)
+    return rows, partners
 
-    def best_of_share(thread: int) -> Best:
-        block = np.empty((counts.max(initial=0), keys.shape[1]), np.int32)
-        per_cell, per_key = np.empty((2, block.size), np.int32), np.empty((2, is_common.sum()), np.int32)
-        best = np.zeros((len(table), k), np.int64)
-        _search(keys, index, thread, threads, _Scratch(block, *per_cell, *per_key), best)
-        return best
 
-    best, *others = in_parallel(best_of_share, range(threads))
-    while others:
-        _merge(best, others.pop())
-    return np.nonzero(best)[0].astype(np.int32), (best[best > 0] & 0xFFFFFFFF).astype(np.int32)
+def _best(keys: Keys, weights: Rows, largest: int, border: int, k: int) -> Best:
+    """`border` is the first row of the right table, or -1 in deduplication."""
+    starts = np.append(0, np.cumsum(keys.counts, dtype=np.int64))
+    holders = np.empty(starts[-1], np.int32)  # of key k: holders[starts[k] : starts[k + 1]], which ascend
+    _invert(keys.matrix, starts[:-1].copy(), holders)
+    best, lock = np.zeros((len(keys.matrix), k), np.int64), threading.Lock()
+
+    def search(batch: tuple[int, int]) -> None:
+        first, last = batch
+        cells = np.empty((3, int(keys.counts[first]) * keys.matrix.shape[1] + 1), np.int32)
+        tallies, pairs = np.zeros((keys.common, 2), np.int32), np.empty((8 * _BATCH, 3), np.int32)
+        block = keys.matrix, keys.common, starts, holders, first, last, largest, border, cells, tallies
+        while (found := _find(*block, pairs)) >= len(pairs):
+            pairs = np.empty((found + 1, 3), np.int32)
+        _weigh(keys.matrix, keys.kin, weights, pairs[:found])
+        with lock:
+            _offer(pairs[:found], best)
+
+    cuts = np.searchsorted(starts, np.arange(0, starts[-1], _BATCH))
+    in_parallel(search, pairwise(sorted({*cuts.tolist(), len(keys.counts)})))
+    return best
 
 
 @kernel
-def _invert(keys: Rows, cursors: Longs, holders: Rows) -> None:
-    for row in range(len(keys)):
-        for place in range(keys.shape[1]):
-            key = keys[row, place]
+def _invert(matrix: Rows, cursors: Longs, holders: Rows) -> None:
+    for row in range(len(matrix)):
+        for place in range(matrix.shape[1]):
+            prefetch(cursors, matrix[min(row + AHEAD, len(matrix) - 1), place])
+            prefetch(holders, cursors[matrix[min(row + AHEAD // 2, len(matrix) - 1), place]] if len(cursors) else 0)
+            key = matrix[row, place]
             if key >= 0:
                 holders[cursors[key]] = row
                 cursors[key] += 1
 
 
 @kernel
-def _search(keys: Rows, index: _Index, thread: int, threads: int, scratch: _Scratch, best: Best) -> None:
-    """Go through this thread's share of the keys."""
-    block = scratch.block
-    for key in range(thread, len(index.weights), threads):
-        rows = index.holders[index.starts[key] : index.starts[key + 1]]
-        if len(rows) < 2:
-            continue
-        for one in range(len(rows)):
-            for place in range(keys.shape[1]):
-                block[one, place] = keys[rows[one], place]
-        if len(rows) > index.largest:
-            _pair_by_second_key(key, rows, index, scratch, best)
-            continue
-        for one in range(len(rows)):
-            for other in range(one):
-                if index.border < 0 or rows[other] < index.border <= rows[one]:
-                    _pair(block, index.weights, one, other, rows[one], rows[other], best)
+def _find(
+    matrix: Rows,
+    common: int,
+    starts: Longs,
+    holders: Rows,
+    first: int,
+    last: int,
+    largest: int,
+    border: int,
+    cells: Rows,
+    tallies: Rows,
+    pairs: Rows,
+) -> int:
+    """Count the pairs in the blocks of some keys, and list them if there is room.
+
+    A common key's block is split by each commoner key. `cells` and `tallies` are working space for that.
+    """
+    rows, seconds, earlier = cells[0], cells[1], cells[2]
+    found, room = 0, len(pairs) - 1
+    for key in range(first, last):
+        filled = 0
+        for at in range(starts[key], starts[key + 1]):
+            prefetch(matrix, holders[min(at + AHEAD, len(holders) - 1)])
+            row = holders[at]
+            for before in range(starts[key], at if key >= common else 0):
+                pairs[min(found, room), 0], pairs[min(found, room), 1] = holders[before], row
+                found += (border < 0) | ((holders[before] < border) & (border <= row))
+            for place in range(matrix.shape[1] if key < common else 0):
+                rows[filled], seconds[filled] = row, matrix[row, place]
+                filled += int(np.uint32(matrix[row, place]) < key)
+        # Per second key, `tallies` has its rows in this block and its last cell, which links to the earlier ones.
+        for cell in range(filled):
+            second = seconds[cell]
+            earlier[cell] = tallies[second, 1] - 1
+            tallies[second, 0] += 1
+            tallies[second, 1] = cell + 1
+        for cell in range(filled):
+            before = earlier[cell]
+            while before >= 0 and tallies[seconds[cell], 0] <= largest:
+                pairs[min(found, room), 0], pairs[min(found, room), 1] = rows[before], rows[cell]
+                found += (border < 0) | ((rows[before] < border) & (border <= rows[cell]))
+                before = earlier[before]
+        for cell in range(filled):
+            tallies[seconds[cell], 0] = tallies[seconds[cell], 1] = 0
+    return found
 
 
 @kernel
-def _pair_by_second_key(key: int, rows: Rows, index: _Index, scratch: _Scratch, best: Best) -> None:
-    """Split a block that is too large by each common key after its own. The earlier ones have split by this one."""
-    block, second, earlier, latest, sizes = scratch
-    width = block.shape[1]
-    for one in range(len(rows)):
-        for place in range(width):
-            second[one * width + place] = number = index.common[block[one, place]] if block[one, place] > key else -1
-            if number >= 0:
-                latest[number], sizes[number] = -1, 0
-    for cell in range(len(rows) * width):
-        number = second[cell]
-        if number >= 0:
-            earlier[cell], latest[number] = latest[number], cell
-            sizes[number] += 1
-    for cell in range(len(rows) * width):
-        if second[cell] >= 0 and sizes[second[cell]] <= index.largest:
-            one, before = cell // width, earlier[cell]
-            while before >= 0:
-                other, before = before // width, earlier[before]
-                if index.border < 0 or rows[other] < index.border <= rows[one]:
-                    _pair(block, index.weights, one, other, rows[one], rows[other], best)
+def _weigh(matrix: Rows, kin: NDArray[np.uint32], weights: Rows, pairs: Rows) -> None:
+    """Add up all the keys that each pair shares. The last weight, which -1 picks, is 0."""
+    for pair in range(len(pairs)):
+        one, other, weight = np.uint32(pairs[pair, 0]), np.uint32(pairs[pair, 1]), 0
+        for at in range(len(kin)):
+            key = matrix[one, kin[at, 0]]
+            weight += weights[key | -np.int32(key != matrix[other, kin[at, 1]])]
+        pairs[pair, 2] = weight
 
 
 @kernel
-def _pair(block: Rows, weights: Rows, one: int, other: int, row: int, partner: int, best: Best) -> None:
-    """Weigh all the keys that two rows of the block share, and offer each row to the other."""
-    weight = 0
-    for place in range(block.shape[1]):
-        key = block[one, place]
-        shared = False
-        for other_place in range(block.shape[1]):
-            shared |= block[other, other_place] == key
-        if shared and key >= 0:
-            weight += weights[key]
-    _offer(best, row, weight << 32 | partner)
-    _offer(best, partner, weight << 32 | row)
+def _offer(pairs: Rows, best: Best) -> None:
+    """Offer each row of each pair to the other."""
+    for pair in range(len(pairs)):
+        for side in range(2):
+            prefetch(best, pairs[min(pair + AHEAD, len(pairs) - 1), side])
+            row, entry = np.uint32(pairs[pair, side]), np.int64(pairs[pair, 2]) << 32 | pairs[pair, 1 - side]
+            for place in range(best.shape[1]):
+                held = best[row, place]
+                best[row, place], entry = max(held, entry), min(held, entry) * (held != entry)
 
 
 @kernel
-def _offer(best: Best, row: int, entry: int) -> None:
-    at = best.shape[1] - 1
-    if entry <= best[row, at]:
-        return
-    for place in range(at):
-        if best[row, place] == entry:
-            return
-    while at > 0 and best[row, at - 1] < entry:
-        best[row, at] = best[row, at - 1]
-        at -= 1
-    best[row, at] = entry
-
-
-@kernel
-def _merge(best: Best, other: Best) -> None:
+def _list(best: Best, rows: Rows, partners: Rows) -> None:
+    end = 0
     for row in range(len(best)):
         for place in range(best.shape[1]):
-            _offer(best, row, other[row, place])
+            if best[row, place]:
+                rows[end], partners[end] = row, best[row, place] & 0xFFFFFFFF
+                end += 1

@@ -62,9 +62,9 @@ def test_the_pairs_are_those_of_brute_force_and_chains_within_crowds(rows, borde
         assert min(common_keys(one).values()) > largest
 
 
-@pytest.mark.parametrize("threads", [1, 2, 7])
-def test_any_number_of_threads_agrees_with_brute_force(monkeypatch, threads):
-    monkeypatch.setattr(search, "thread_count", lambda: threads)
+@pytest.mark.parametrize("batch", [1, 50, 10_000])
+def test_batches_of_any_size_agree_with_brute_force(monkeypatch, batch):
+    monkeypatch.setattr(search, "_BATCH", batch)
     rows = np.random.default_rng(0).integers([5, 12, 90], size=(300, 3)).astype(str).tolist()
     assert pairs_of(RareKeys(COLUMNS).block(table_of(rows))) == brute_force(rows, None, 20, 6)
 

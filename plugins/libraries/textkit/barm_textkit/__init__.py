@@ -6,12 +6,14 @@ from .compiling import kernel
 from .keys import Key, alphabetical, blocking_keys, record_order, telling_attributes
 from .neighbours import Vectors, closest, keep_best, shortlist
 from .parsing import parse_dates, parse_numbers
+from .prefetching import AHEAD, look_ahead, prefetch
 from .slips import slip_distance, slip_score, slip_scratch
 from .tokens import Bags, qgrams, words, words_of
 from .values import Values, values
 from .weights import idf, rarity, tfidf, weigh_by_rarity
 
 __all__ = [
+    "AHEAD",
     "SPACE",
     "Alike",
     "Bags",
@@ -27,8 +29,10 @@ __all__ = [
     "idf",
     "keep_best",
     "kernel",
+    "look_ahead",
     "parse_dates",
     "parse_numbers",
+    "prefetch",
     "qgrams",
     "rarity",
     "record_order",

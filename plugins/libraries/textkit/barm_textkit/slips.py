@@ -58,8 +58,32 @@ def _align(data: Bytes, start: int, end: int, other: int, other_end: int, places
 
 
 @kernel
+def _characters(data: Bytes, start: int, end: int) -> int:
+    """A bit for each character that occurs, and one for each that recurs. Digits share with letters."""
+    once = twice = 0
+    for at in range(np.uint64(start), np.uint64(end)):
+        bit = 1 << (data[at] & 31)
+        twice |= once & bit
+        once |= bit
+    return once >> 1 | twice >> 1 << 32  # the lowest bit is the space's
+
+
+@kernel
+def _ones(bits: int) -> int:
+    count = 0
+    while bits:
+        bits &= bits - 1
+        count += 1
+    return count
+
+
+@kernel
 def slip_score(data: Bytes, start: int, end: int, other: int, other_end: int, slips: float, places: Scratch) -> float:
     """1 for equal spans, 0.5 at `slips` edits (fewer in a short span), and 0 a little beyond."""
     tolerated = min(0.4 * max(end - start, other_end - other), slips)
+    # Each character that only one span holds takes an edit, which settles most pairs without aligning them.
+    held, other_held = _characters(data, start, end), _characters(data, other, other_end)
+    if max(_ones(held & ~other_held), _ones(other_held & ~held)) >= 1.5 * tolerated:
+        return 0.0
     used = slip_distance(data, start, end, other, other_end, places) / tolerated
     return 1 - 0.5 * used * (0.5 + 0.5 * used) if used <= 1 else max(0.5 - (used - 1), 0.0)

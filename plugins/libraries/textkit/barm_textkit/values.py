@@ -5,10 +5,11 @@ import polars as pl
 from attrs import frozen
 from numpy.typing import NDArray
 
-from barm_core import Counts, Rows, Statistics, Table
+from barm_core import Coded, Counts, Rows, Statistics, Table
 
 from .cleaning import Bytes, Offsets, Texts, clean
 from .compiling import kernel
+from .prefetching import AHEAD, prefetch
 
 Keys = NDArray[np.uint64]
 
@@ -23,11 +24,17 @@ class Values:
     seen: Counts
 
     @classmethod
-    def of(cls, name: str, column: pl.Series) -> "Values":
-        cleaned = clean(column)
-        codes, texts, keys = intern(cleaned.data, cleaned.offsets[:-1], cleaned.offsets[1:])
-        counts = np.bincount(codes + 1, minlength=len(texts) + 1)[1:]
-        return cls(name, codes, texts, Counts(keys, counts, len(codes)))
+    def of(cls, name: str, column: pl.Series | Coded) -> "Values":
+        """Texts are numbered as they appear in the rows."""
+        coded = column if isinstance(column, Coded) else Coded.plain(column)
+        cleaned, used = clean(coded.values), np.empty(len(coded.values) + 1, np.int32)
+        rows = np.zeros(len(cleaned), np.int32)
+        used = used[: _tally(coded.codes, rows, used)]
+        found, texts, keys = intern(cleaned.data, cleaned.offsets.take(used), cleaned.offsets.take(used + 1))
+        numbers = np.empty(len(cleaned), np.int32)
+        numbers[used] = found
+        counts = np.bincount(found + 1, rows.take(used), len(texts) + 1)[1:].astype(np.int64)
+        return cls(name, numbers.take(coded.codes), texts, Counts(keys, counts, len(coded.codes)))
 
     def counts(self, statistics: Statistics) -> Counts:
         """`seen`, but over all rows, of which this table may be a part."""
@@ -37,7 +44,7 @@ class Values:
 def values(table: Table, attributes: tuple[str, ...]) -> Values:
     """The attributes' cleaned text, joined by spaces if there are several."""
     name = f"values of {' + '.join(attributes)}"
-    return table.view(("textkit", "values", attributes), lambda: Values.of(name, table.text(*attributes)))
+    return table.view(("textkit", "values", attributes), lambda: Values.of(name, table.coded(*attributes)))
 
 
 def intern(data: Bytes, starts: Offsets, ends: Offsets) -> tuple[Rows, Texts, Keys]:
@@ -52,6 +59,22 @@ def intern(data: Bytes, starts: Offsets, ends: Offsets) -> tuple[Rows, Texts, Ke
 
 
 @kernel
+def _tally(codes: Rows, rows: Rows, used: Rows) -> int:
+    """Count each code's rows, and list the codes as they appear."""
+    count = 0
+    for code in codes:
+        used[count] = code
+        count += rows[code] == 0
+        rows[code] += 1
+    return count
+
+
+@kernel
+def _slot(key: np.uint64, mask: int) -> np.int64:
+    return np.int64((key * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(32)) & mask
+
+
+@kernel
 def _intern(
     data: Bytes,
     starts: Offsets,
@@ -63,19 +86,22 @@ def _intern(
     kept: Bytes,
     offsets: Offsets,
 ) -> int:
-    # Hashing has a loop of its own so that the look-ups, which miss the cache, can overlap.
+    last = len(starts) - 1
     for span in range(len(starts)):
+        prefetch(data, starts[min(span + AHEAD, last)])
         key = np.uint64(0xCBF29CE484222325)  # FNV-1a
-        for at in range(starts[span], ends[span]):
+        for at in range(np.uint64(starts[span]), np.uint64(ends[span])):
             key = (key ^ np.uint64(data[at])) * np.uint64(0x100000001B3)
         hashes[span] = key
     count, mask = 0, len(slots) - 1
     for span in range(len(starts)):
+        prefetch(slots, _slot(hashes[min(span + AHEAD, last)], mask))
+        prefetch(data, starts[min(span + AHEAD, last)])
         if starts[span] == ends[span]:
             codes[span] = -1
             continue
         key = hashes[span]
-        slot = np.int64((key * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(32)) & mask
+        slot = _slot(key, mask)
         while slots[slot] >= 0 and keys[slots[slot]] != key:
             slot = (slot + 1) & mask
         if slots[slot] < 0:

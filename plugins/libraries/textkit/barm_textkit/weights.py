@@ -6,6 +6,7 @@ import numpy as np
 
 from barm_core import Counts, Rows, Scores
 
+from .compiling import kernel
 from .tokens import Bags
 
 if TYPE_CHECKING:
@@ -28,10 +29,18 @@ def rarity(counts: Counts) -> Scores:
 
 def weigh_by_rarity(scores: Scores, rarities: Scores, one: Rows, other: Rows) -> Scores:
     """Shrink agreement, the part of a score above 0.5, by how common the commoner of two values is."""
-    if not len(rarities):
-        return scores
-    weighed: Scores = 0.5 + (scores - 0.5).clip(0) * np.minimum(rarities[one], rarities[other])
-    return np.minimum(scores, weighed)
+    weighed = scores.astype(np.float32)
+    if len(rarities):
+        _weigh(weighed, rarities, np.asarray(one, np.int32), np.asarray(other, np.int32))
+    return weighed
+
+
+@kernel
+def _weigh(scores: Scores, rarities: Scores, one: Rows, other: Rows) -> None:
+    half = np.float32(0.5)
+    for pair in range(len(scores)):
+        shrunk = half + max(scores[pair] - half, np.float32(0)) * min(rarities[one[pair]], rarities[other[pair]])
+        scores[pair] = shrunk if shrunk < scores[pair] else scores[pair]
 
 
 def tfidf(bags: Bags, weights: Scores) -> "csr_array[np.float32]":

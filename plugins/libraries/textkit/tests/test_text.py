@@ -2,9 +2,11 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -175,3 +177,26 @@ def test_kernels_run_where_no_cache_can_be_written(tmp_path):
     places = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(blocked))
     run = subprocess.run([sys.executable, tmp_path / "loop.py"], env=os.environ | places, capture_output=True)
     assert run.stdout.strip() == b"2", run.stderr
+
+
+def test_a_cached_kernel_is_renewed_when_one_of_ours_that_it_calls_changes(tmp_path):
+    ours = shutil.copytree(Path(textkit.__file__).parent, tmp_path / "barm_textkit", ignore=lambda *_: ["__pycache__"])
+    (tmp_path / "loop.py").write_text(
+        "from barm_textkit import extra, kernel\n@kernel\ndef loop():\n    return extra.answer()\n"
+        "print(loop(), len(loop.stats.cache_hits))"
+    )
+    printed = []
+    for answer in (1, 1, 22):
+        (ours / "extra.py").write_text(f"from . import kernel\n@kernel\ndef answer():\n    return {answer}")
+        printed.append(subprocess.check_output([sys.executable, tmp_path / "loop.py"], text=True).split())
+    assert printed == [["1", "0"], ["1", "1"], ["22", "0"]]
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=300)
+@given(st.lists(st.text("abp01 ", min_size=1, max_size=12), min_size=2, max_size=2), st.sampled_from([1.0, 2.0, 4.0]))
+def test_the_slip_score_is_zero_only_beyond_its_reach(texts, tolerated):
+    packed = textkit.clean(pl.Series([f"z{text}" for text in texts]))
+    (start, middle, end), (one, other) = packed.offsets, packed.to_list()
+    score = textkit.slip_score(packed.data, start, middle, middle, end, tolerated, textkit.slip_scratch())
+    reach = 1.5 * min(0.4 * max(len(one), len(other)), tolerated)
+    assert (score < 1e-9) == (OSA.distance(one.replace(" ", ""), other.replace(" ", "")) >= reach - 1e-9)

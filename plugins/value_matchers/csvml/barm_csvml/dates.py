@@ -16,17 +16,18 @@ class NearDate:
     """
 
     def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
-        year, month, day = textkit.parse_dates(table.text(*attributes), statistics).fill_null(0).to_numpy().T
-        stamps = (year * 10_000 + month * 100 + day).astype(np.int32)
-        days, places, counts = np.unique(stamps, return_inverse=True, return_counts=True)
-        codes = places.astype(np.int32)
+        written = table.coded(*attributes)
+        year, month, day = textkit.parse_dates(written.values, statistics, written.counts).fill_null(0).to_numpy().T
+        days, places = np.unique((year * 10_000 + month * 100 + day).astype(np.int32), return_inverse=True)
+        codes = places.astype(np.int32).take(written.codes)
+        counts = np.bincount(codes, minlength=len(days))
         seen = Counts(days.astype(np.uint64), counts, len(table))
         rarities = textkit.rarity(statistics.counts(f"dates of {' + '.join(attributes)}", seen))
 
         def compare(left: Rows, right: Rows) -> Scores:
-            scores = np.empty(len(left), np.float32)
-            _compare(stamps[left], stamps[right], scores)
-            return textkit.weigh_by_rarity(scores, rarities, codes[left], codes[right])
+            one, other, scores = codes.take(left), codes.take(right), np.empty(len(left), np.float32)
+            _compare(days.take(one), days.take(other), scores)
+            return textkit.weigh_by_rarity(scores, rarities, one, other)
 
         return compare
 

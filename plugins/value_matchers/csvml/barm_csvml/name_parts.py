@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from attrs import frozen
+from attrs import evolve, frozen
 from numpy.typing import NDArray
 
 import barm_textkit as textkit
-from barm_core import Compare, Rows, Scores, Statistics, Table
+from barm_core import Coded, Compare, Rows, Scores, Statistics, Table
 
 from .affixes import TITLE, bare
 from .nickname_table import Nicknames
@@ -39,22 +39,29 @@ def _names(table: Table, attributes: tuple[str, ...]) -> _Names:
     def build() -> _Names:
         parts = [[name for name in attributes if table.attribute(name).kind == kind] for kind in _PARTS]
         if sum(map(len, parts)) == len(attributes):
-            (given, first_suffix), (surname, suffix) = (bare(_lower_case(table, names)) for names in parts)
+            (given, first_suffix), (surname, suffix) = (_bare(_part(table, names)) for names in parts)
             suffix = np.maximum(suffix, first_suffix)
         else:
-            full, suffix = bare(_lower_case(table, attributes).str.replace_all(r"[^\S ]", " "))
-            full = full.str.replace(r"^([^,]+), *([^,]+),?$", "${2} ${1}").str.replace(TITLE, "")
-            given, surname = full.str.extract_groups(r"^(?:([^ .]+)[ .]+)?(.+)$").struct.unnest().get_columns()
-        spellings = textkit.Values.of(f"name parts of {' + '.join(attributes)}", given.rename("").extend(surname))
+            written = table.coded(*attributes)
+            full, suffix = _bare(evolve(written, values=written.values.str.replace_all(r"[^\S ]", " ")))
+            text = full.values.str.replace(r"^([^,]+), *([^,]+),?$", "${2} ${1}").str.replace(TITLE, "")
+            split = text.str.extract_groups(r"^(?:([^ .]+)[ .]+)?(.+)$").struct.unnest()
+            given, surname = (Coded(part, full.codes) for part in split)
+        spellings = textkit.Values.of(f"name parts of {' + '.join(attributes)}", Coded.stacked([given, surname]))
         return _Names(spellings, spellings.codes[: len(table)], spellings.codes[len(table) :], suffix)
 
     return table.view(("csvml", "name parts", attributes), build)
 
 
-def _lower_case(table: Table, attributes: Sequence[str]) -> pl.Series:
-    if not attributes:
-        return pl.repeat(None, len(table), dtype=pl.String, eager=True)
-    return table.text(*attributes).str.to_lowercase()
+def _part(table: Table, attributes: Sequence[str]) -> Coded:
+    absent = Coded(pl.Series([None], dtype=pl.String), np.zeros(len(table), np.int32))
+    return table.coded(*attributes) if attributes else absent
+
+
+def _bare(names: Coded) -> tuple[Coded, NDArray[np.int8]]:
+    """The names in lower case without titles and suffixes, and each row's generation."""
+    values, generations = bare(names.values.str.to_lowercase())
+    return Coded(values, names.codes), generations.take(names.codes)
 
 
 def _part_measure(
@@ -68,10 +75,10 @@ def _part_measure(
         return np.maximum(scores, nicknames.likelihood(one, other)) if nicknames else scores
 
     def compare(left: Rows, right: Rows) -> Scores:
-        one, other = own[left], own[right]
+        one, other = own.take(left), own.take(right)
         scores = textkit.weigh_by_rarity(alike(one, other), rarities, one, other)
         # A swap shows when one part stands unchanged in the other's place, and does not also stand in its own.
-        one_rest, other_rest = other_part[left], other_part[right]
+        one_rest, other_rest = other_part.take(left), other_part.take(right)
         moved = ((one == other_rest) & (one >= 0)) | ((other == one_rest) & (other >= 0))
         swap = np.flatnonzero(moved & (one != other) & (one_rest != other_rest))
         crossed = [(one[swap], other_rest[swap]), (one_rest[swap], other[swap])]
@@ -118,7 +125,7 @@ class Generation:
         scores = np.eye(6, dtype=np.float32)
         scores[0], scores[:, 0] = 0.4, 0.4
         scores[0, 0] = scores[nameless] = scores[:, nameless] = np.nan
-        return lambda left, right: scores.ravel()[generation[left] * 6 + generation[right]]
+        return lambda left, right: scores.ravel()[generation.take(left) * 6 + generation.take(right)]
 
 
 @textkit.kernel

@@ -36,8 +36,8 @@ class Nicknames:
 
     def likelihood(self, one: Rows, other: Rows) -> Scores:
         """That two spellings, given by their codes, are one name. 0 if they are not linked or either is missing."""
-        number, other_number, found = self.numbers[one], self.numbers[other], np.zeros(len(one), np.float32)
-        listed = np.flatnonzero(number * other_number)
+        number, other_number, found = self.numbers.take(one), self.numbers.take(other), np.zeros(len(one), np.float32)
+        listed = np.flatnonzero((number * other_number != 0) & (one != other))
         wanted = number[listed] << 32 | other_number[listed]
         places = np.searchsorted(self.links, wanted).clip(max=len(self.links) - 1)
         found[listed] = self.likelihoods[places] * (self.links[places] == wanted)

@@ -30,7 +30,7 @@ class SharedNumbers:
 
         def compare(left: Rows, right: Rows) -> Scores:
             scores = np.full(len(left), np.nan, np.float32)
-            _share_numbers(numbers, offsets, column.codes[left], column.codes[right], scores)
+            _share_numbers(numbers, offsets, column.codes.take(left), column.codes.take(right), scores)
             return scores
 
         return compare
@@ -57,6 +57,7 @@ def _find_numbers(data: NDArray[np.uint8], bounds: Longs, numbers: Rows, offsets
 @textkit.kernel
 def _share_numbers(numbers: Rows, offsets: Longs, left: Rows, right: Rows, scores: Scores) -> None:
     for pair in range(len(scores)):
+        textkit.look_ahead(offsets, numbers, right, pair)
         one, other = left[pair], right[pair]
         if one < 0 or other < 0:
             continue
@@ -90,7 +91,7 @@ class SharedCodes:
         seek = functools.partial(_seek, codes, offsets, worth, words.data, words.offsets, texts.data, texts.offsets)
 
         def compare(left: Rows, right: Rows) -> Scores:
-            one, other = column.codes[left], column.codes[right]
+            one, other = column.codes.take(left), column.codes.take(right)
             found = np.full((2, len(left)), np.nan, np.float32)
             seek(one, other, found[0])
             seek(other, one, found[1])
@@ -116,6 +117,8 @@ def _seek(
 ) -> None:
     """The worth of the seeker's best code that occurs in the host's text."""
     for pair in range(len(found)):
+        textkit.look_ahead(offsets, codes, seekers, pair)
+        textkit.look_ahead(bounds, data, hosts, pair)
         seeker, host = seekers[pair], hosts[pair]
         if seeker < 0 or host < 0 or offsets[seeker] == offsets[seeker + 1]:
             continue

@@ -42,11 +42,12 @@ class SharedWords:
 def _overlap(bags: textkit.Bags, statistics: Statistics, over: Over) -> Compare:
     weights = textkit.idf(bags.counts(statistics)) ** 2
     totals = bags.sums(weights)
+    starts, tokens = bags.offsets.view(np.uint64), bags.tokens.view(np.uint32)  # spares the test for a negative index
 
     def compare(left: Rows, right: Rows) -> Scores:
         scores, own = np.empty(len(left), np.float32), np.zeros(len(weights), np.float32)
-        one, other = bags.codes[left], bags.codes[right]
-        _share(bags.offsets, bags.tokens, weights, totals, over == "shorter", own, one, other, scores)
+        one, other = bags.codes.take(left), bags.codes.take(right)
+        _share(starts, tokens, weights, totals, over == "shorter", own, one, other, scores)
         return scores
 
     return compare
@@ -54,8 +55,8 @@ def _overlap(bags: textkit.Bags, statistics: Statistics, over: Over) -> Compare:
 
 @textkit.kernel
 def _share(
-    offsets: NDArray[np.int64],
-    tokens: Rows,
+    starts: NDArray[np.uint64],
+    tokens: NDArray[np.uint32],
     weights: Scores,
     totals: Scores,
     shorter: bool,
@@ -66,18 +67,20 @@ def _share(
 ) -> None:
     held = -1  # the value whose weights lie in `own`: pairs come sorted, so it often serves again
     for pair in range(len(scores)):
+        textkit.look_ahead(starts, tokens, left, pair)
+        textkit.look_ahead(starts, tokens, right, pair)
         one, other = left[pair], right[pair]
         if one < 0 or other < 0 or one == other:
             scores[pair] = 1 if min(one, other) >= 0 else np.nan
             continue
         if one != held:
-            for token in tokens[offsets[max(held, 0)] : offsets[held + 1]]:
-                own[np.uint32(token)] = 0
-            for token in tokens[offsets[one] : offsets[one + 1]]:
-                own[np.uint32(token)] = weights[np.uint32(token)]
+            for at in range(starts[max(held, 0)], starts[held + 1]):
+                own[tokens[at]] = 0
+            for at in range(starts[one], starts[one + 1]):
+                own[tokens[at]] = weights[tokens[at]]
             held = one
         shared = 0.0
-        for token in tokens[offsets[other] : offsets[other + 1]]:
-            shared += own[np.uint32(token)]
+        for at in range(starts[other], starts[other + 1]):
+            shared += own[tokens[at]]
         whole = min(totals[one], totals[other]) if shorter else np.sqrt(totals[one] * totals[other])
         scores[pair] = min(shared / whole, 1.0)

@@ -17,7 +17,7 @@ class SameValue:
         agreed = np.append(0.5 + textkit.rarity(column.counts(statistics)) / 2, np.float32(np.nan))
 
         def compare(left: Rows, right: Rows) -> Scores:
-            one, other = column.codes[left], column.codes[right]
+            one, other = column.codes.take(left), column.codes.take(right)
             scores: Scores = agreed[np.minimum(one, other)] * (one == other)
             return scores
 
@@ -35,7 +35,7 @@ class Spelling:
         texts, rarities = column.texts, textkit.rarity(column.counts(statistics))
 
         def compare(left: Rows, right: Rows) -> Scores:
-            one, other, scores = column.codes[left], column.codes[right], np.empty(len(left), np.float32)
+            one, other, scores = column.codes.take(left), column.codes.take(right), np.empty(len(left), np.float32)
             _spell(texts.data, texts.offsets, float(self.slips), textkit.slip_scratch(), one, other, scores)
             return textkit.weigh_by_rarity(scores, rarities, one, other)
 
@@ -53,6 +53,8 @@ def _spell(
     scores: Scores,
 ) -> None:
     for pair in range(len(scores)):
+        textkit.look_ahead(offsets, data, left, pair)
+        textkit.look_ahead(offsets, data, right, pair)
         one, other = left[pair], right[pair]
         if one < 0 or other < 0 or one == other:
             scores[pair] = 1 if min(one, other) >= 0 else np.nan
