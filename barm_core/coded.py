@@ -53,10 +53,6 @@ class Coded:
         """Each row's value."""
         return self.values.gather(self.codes)
 
-    def per_row(self, per_value: pl.Series) -> np.ndarray:
-        """Hand what was worked out for each value to the rows that hold it."""
-        return per_value.to_numpy().take(self.codes)
-
     def take(self, rows: Rows) -> Self:
         taken = evolve(self, codes=self.codes.take(rows))
         return taken if 2 * len(rows) > len(self.values) else self.plain(taken.column)

@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 from attrs import evolve, frozen
+from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from . import registry
@@ -98,14 +99,21 @@ class Job:
             calibration = trainer.train(matching, matcher, clusterer, evolve(self.constraints, threshold=0.5))
         return Model(plan, statistics, matcher, calibration)
 
-    def settle(self, comparer: Comparer, model: Model, blocking: BlockingMatrix, scores: Floats) -> Result:
-        """Cluster the scored pairs, and feed the matches back."""
+    def settle(
+        self,
+        comparer: Comparer,
+        model: Model,
+        blocking: BlockingMatrix,
+        scores: Floats,
+        tally: NDArray[np.int64] | None = None,
+    ) -> Result:
+        """Cluster the scored pairs, and feed the matches back. In a partition, `tally` counts the matches of all."""
         constraints = self.constraints.inferring(model.calibration.duplicate_odds)
         answers = Answers(comparer, model, resolve(blocking, scores, constraints, self.plan.clusterer), constraints)
         if self.plan.feedback:
             answers = evolve(answers, resolution=self._feed_back(self.plan.feedback, answers))
         if self.plan.min_precision:
-            answers = precise_enough(answers, self.plan.min_precision)
+            answers = precise_enough(answers, self.plan.min_precision, tally)
         return Result(self.inputs, answers, self.options)
 
     def _with_labelled(self, blocking: BlockingMatrix) -> BlockingMatrix:
@@ -132,7 +140,7 @@ class Job:
             if not len(new):
                 break
             wider, places = old.adding(new)
-            scores = np.insert(before.scores, places, answers.comparer.score(new, answers.model))
+            scores = np.insert(before.pairwise, places, answers.comparer.score(new, answers.model))
             resolution = resolve(wider, scores, answers.constraints, self.plan.clusterer, since=(before, new))
             if np.array_equal(resolution.entities, before.entities):
                 break

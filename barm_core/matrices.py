@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import polars as pl
-from attrs import evolve, field, frozen
+from attrs import Factory, evolve, field, frozen
 from numpy.typing import ArrayLike, NDArray
 
 from .arrays import Floats, Mask, Rows, Scores
@@ -233,11 +233,16 @@ class MatchingMatrix:
 
 @frozen(eq=False, slots=False)
 class ResolutionMatrix:
-    """R: each compared pair's score, and each row's entity, named by its first row. Rows of one entity match."""
+    """R: each compared pair's score, and each row's entity, named by its first row. Rows of one entity match.
+
+    `pairwise` is what the model said of each pair alone, and `scores` what is left of that once the records' other
+    candidates are heard.
+    """
 
     compared: BlockingMatrix
     scores: Floats
     entities: Rows = field(converter=_rows)
+    pairwise: Floats = Factory(lambda self: self.scores, takes_self=True)
 
     def __attrs_post_init__(self) -> None:
         if self.scores.shape != (len(self.compared),):

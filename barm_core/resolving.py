@@ -11,11 +11,16 @@ from .plan import Step
 
 
 def components(rows: int, left: Rows, right: Rows) -> Rows:
-    """A number for each row, shared by those that a chain of these pairs connects."""
-    from scipy.sparse import coo_array, csgraph  # slow to import, and `barm plan` never needs it
-
-    graph = coo_array((np.ones(len(left), bool), (left, right)), shape=(rows, rows))
-    return np.asarray(csgraph.connected_components(graph, directed=False)[1], np.int32)
+    """For each row, the first row that a chain of these pairs connects it to. SciPy takes longer to import."""
+    first = np.arange(rows, dtype=np.int32)
+    while len(left):
+        np.minimum.at(first, np.maximum(left, right), np.minimum(left, right))
+        while not np.array_equal(further := first.take(first), first):
+            first = further
+        left, right = first.take(left), first.take(right)
+        apart = np.flatnonzero(left != right)
+        left, right = left.take(apart), right.take(apart)
+    return first
 
 
 def resolve(

@@ -1,9 +1,9 @@
-"""Progress bars, shown only on a terminal."""
+"""Progress bars on a terminal, and a word anywhere on why a first run is slow."""
 
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
 from .. import registry
@@ -11,6 +11,22 @@ from ..hookspecs import hookimpl
 
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID
+
+_COMPILING = "Compiling"
+
+
+class FirstRun:
+    """Speaks once, and not before the input has been accepted, so that a refusal stays one line."""
+
+    def __init__(self) -> None:
+        self._accepted = self._said = False
+
+    @hookimpl
+    def barm_progress(self, stage: str) -> None:
+        self._accepted |= stage not in ("Reading", "Preparing the columns", _COMPILING)
+        if stage == _COMPILING and self._accepted and not self._said:
+            self._said = True
+            print("Compiling for this machine, which takes some seconds and is kept for later runs.", file=sys.stderr)
 
 
 class Bars:
@@ -24,6 +40,8 @@ class Bars:
 
     @hookimpl
     def barm_progress(self, stage: str, done: int, total: int) -> None:
+        if stage == _COMPILING:
+            return
         with self._lock:
             if stage != self._current and self._current:
                 self._display.update(self._tasks[self._current], total=1, completed=1)
@@ -36,16 +54,19 @@ class Bars:
 
 @contextmanager
 def progress_bars(shown: bool = True) -> Iterator[None]:
-    if not (shown and sys.stderr.isatty()):
+    with ExitStack() as stack:
+        watchers: list[object] = [FirstRun()] if shown else []
+        if shown and sys.stderr.isatty():
+            watchers.append(Bars(stack.enter_context(_display())))
+        for watcher in watchers:
+            registry.manager().register(watcher)
+            stack.callback(registry.manager().unregister, watcher)
         yield
-        return
+
+
+def _display() -> "Progress":
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
 
     columns = "{task.description}", BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
-    with Progress(*columns, console=Console(stderr=True), transient=True) as display:
-        registry.manager().register(bars := Bars(display))
-        try:
-            yield
-        finally:
-            registry.manager().unregister(bars)
+    return Progress(*columns, console=Console(stderr=True), transient=True)

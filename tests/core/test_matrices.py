@@ -2,8 +2,11 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 import barm_core as barm
+from barm_core.resolving import components
 from barm_core.rivals import Rivals
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=50)
@@ -97,3 +100,11 @@ def test_a_saved_matrix_refuses_other_tables(tmp_path):
     assert listed(barm.BlockingMatrix.load(tmp_path / "b", TWO)) == [(0, 3), (2, 7)]
     with pytest.raises(barm.BarmError, match="other records or ids"):
         barm.BlockingMatrix.load(tmp_path / "b", ONE)
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(st.lists(st.tuples(st.integers(0, 29), st.integers(0, 29)), max_size=40))
+def test_components_are_those_of_scipy(pairs):
+    left, right = np.array(pairs, np.int32).reshape(-1, 2).T
+    labels = connected_components(coo_array((np.ones(len(left)), (left, right)), shape=(30, 30)), directed=False)[1]
+    assert components(30, left, right).tolist() == [labels.tolist().index(label) for label in labels]
