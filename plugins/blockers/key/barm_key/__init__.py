@@ -1,11 +1,13 @@
 """Records that share a rare key: a value, or two values that are each common. Linear in the rows."""
 
+import polars as pl
 from attrs import field, frozen, validators
 
-from barm_core import BlockingMatrix, Table
+from barm_core import BlockingMatrix, Statistics, Table
 
 from .crowds import chain_crowds
-from .keys import keys_of
+from .keys import keys_of, renumbered
+from .partitioned import best_of, blocks_of, offers_in
 from .search import best_partners, key_weights
 
 _WORDY = ("title", "organisation", "person_name", "authors", "text")
@@ -27,12 +29,26 @@ class RareKeys:
     k: int = field(default=6, validator=validators.gt(0))
 
     def block(self, table: Table) -> BlockingMatrix:
-        whole, words = (table.chosen(names) if names else () for names in (self.attributes, self.words))
-        if not whole and not words:
-            whole = table.chosen()
-            words = tuple(name for name in whole if table.attribute(name).kind in _WORDY)
-        keys = keys_of(table, whole, words, self.rarest, self.largest)
+        keys = renumbered(keys_of(table, *self._attributes(table), self.rarest, Statistics()), self.largest)
         weights, k = key_weights(keys.counts, len(table)), min(self.k, len(table) + 1)
         chained, best = chain_crowds(table, keys), best_partners(table, keys, weights, self.largest, k)
         del keys  # the largest array of a run
         return BlockingMatrix.from_pairs(table, *best) | BlockingMatrix.from_pairs(table, *chained)
+
+    def keys(self, table: Table, statistics: Statistics) -> pl.DataFrame:
+        whole, words = self._attributes(table)
+        held = keys_of(table, whole, words, self.rarest, statistics)
+        return blocks_of(held, max(len(whole) + self.rarest * len(words), 1), self.largest, statistics)
+
+    def offers(self, keyed: pl.DataFrame, sides: tuple[slice, slice]) -> pl.DataFrame:
+        return offers_in(keyed, sides, self.k)
+
+    def choose(self, offers: pl.DataFrame) -> pl.DataFrame:
+        return best_of(offers, self.k)
+
+    def _attributes(self, table: Table) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        whole, words = (table.chosen(names) if names else () for names in (self.attributes, self.words))
+        if not whole and not words:
+            whole = table.chosen()
+            words = tuple(name for name in whole if table.attribute(name).kind in _WORDY)
+        return whole, words

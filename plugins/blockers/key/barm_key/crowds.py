@@ -21,14 +21,14 @@ def chain_crowds(table: Table, keys: Keys) -> tuple[Rows, Rows]:
     rows = np.flatnonzero(np.concatenate(in_chunks(holds_none_rare, len(table)))).astype(np.int32)
     marks = np.random.default_rng(0).integers(1, 2**63, keys.common + 1, np.uint64)
     marks[-1] = 0  # which the missing key -1 picks
-    return chain(table, rows, marks.take(keys.matrix.take(rows, axis=0)).sum(axis=1))
+    return chain(table.sides, rows, marks.take(keys.matrix.take(rows, axis=0)).sum(axis=1))
 
 
-def chain(table: Table, rows: Rows, signatures: NDArray[np.uint64]) -> tuple[Rows, Rows]:
+def chain(sides: tuple[slice, slice], rows: Rows, signatures: NDArray[np.uint64]) -> tuple[Rows, Rows]:
     """Each of these rows, which ascend, with its next few of the same signature, unless that is 0."""
     rows, signatures = rows[signatures > 0], signatures[signatures > 0]
     # In a link the two sides take turns, as evenly as their numbers allow.
-    left, right = table.sides
+    left, right = sides
     turns = np.where(
         rows < left.stop, rows / max(left.stop, 1), (rows - right.start) / max(right.stop - right.start, 1)
     )

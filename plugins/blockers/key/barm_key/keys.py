@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import barm_textkit as textkit
-from barm_core import Rows, Table, in_chunks, in_parallel
+from barm_core import Rows, Statistics, Table, in_chunks, in_parallel
 
 _SWAPPED = {"given_name", "surname"}  # often typed into each other's column, so they share their keys
 
@@ -25,6 +25,15 @@ class Keys(NamedTuple):
     kin: NDArray[np.uint32]
 
 
+class Held(NamedTuple):
+    """As `Keys`, but numbered through `identities`: lists of hashes, each of which is the same key in any partition."""
+
+    matrix: Rows
+    counts: Rows
+    kin: NDArray[np.uint32]
+    identities: list[NDArray[np.uint64]]
+
+
 class _Field(NamedTuple):
     """Row `r` holds the keys `held[codes[r]]`, which are places in `identities`, or -1."""
 
@@ -33,10 +42,10 @@ class _Field(NamedTuple):
     identities: NDArray[np.uint64]
 
 
-def keys_of(table: Table, whole: tuple[str, ...], words: tuple[str, ...], rarest: int, largest: int) -> Keys:
+def keys_of(table: Table, whole: tuple[str, ...], words: tuple[str, ...], rarest: int, statistics: Statistics) -> Held:
     def field_of(job: tuple[str, bool]) -> _Field:
         attribute, by_word = job
-        return _rarest_words(table, attribute, rarest) if by_word else _whole_values(table, attribute)
+        return _rarest_words(table, attribute, rarest, statistics) if by_word else _whole_values(table, attribute)
 
     jobs = [(attribute, False) for attribute in whole] + [(attribute, True) for attribute in words]
     fields = in_parallel(field_of, jobs)
@@ -57,11 +66,13 @@ def keys_of(table: Table, whole: tuple[str, ...], words: tuple[str, ...], rarest
     in_chunks(fill, len(table)) if fields else None
     kin, counts = np.argwhere(np.equal.outer(spaces, spaces)).astype(np.uint32), np.zeros(total + 1, np.int32)
     _count_once(matrix, np.ascontiguousarray(kin[kin[:, 0] < kin[:, 1]]), counts)
-    return renumbered(matrix, counts[:-1], np.ascontiguousarray(kin), largest)
+    others = [field.identities for field, name in zip(fields, is_name, strict=True) if not name]
+    return Held(matrix, counts[:-1], np.ascontiguousarray(kin), [names, *others])
 
 
-def renumbered(matrix: Rows, counts: Rows, kin: NDArray[np.uint32], largest: int) -> Keys:
-    """Keys in any numbering, put into that of `Keys` in place."""
+def renumbered(held: Held, largest: int) -> Keys:
+    """Put into the numbering of `Keys`, in place."""
+    matrix, counts, kin, _ = held
     common = np.flatnonzero(counts > largest)
     order = np.append(common[np.argsort(-counts[common])], np.flatnonzero((counts > 1) & (counts <= largest)))
     numbers = np.full(len(counts) + 1, -1, np.int32)
@@ -77,10 +88,10 @@ def _whole_values(table: Table, attribute: str) -> _Field:
     return _Field(column.codes, held, column.seen.keys)
 
 
-def _rarest_words(table: Table, attribute: str, rarest: int) -> _Field:
+def _rarest_words(table: Table, attribute: str, rarest: int, statistics: Statistics) -> _Field:
     bags = textkit.words(table, (attribute,))
     held = np.full((len(bags.offsets), min(rarest, np.diff(bags.offsets).max(initial=1))), -1, np.int32)
-    _choose_rarest(bags.offsets, bags.tokens, bags.seen.counts, held)
+    _choose_rarest(bags.offsets, bags.tokens, bags.counts(statistics).counts, held)
     return _Field(bags.codes, held, bags.seen.keys)
 
 

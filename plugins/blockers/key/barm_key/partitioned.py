@@ -52,7 +52,8 @@ def _small_pairs(common: Identities, largest: int, statistics: Statistics) -> pl
 def offers_in(keyed: pl.DataFrame, sides: tuple[slice, slice], k: int) -> pl.DataFrame:
     """Each row's `k` best partners in these blocks, with their `weight`, and the chains of crowds, which have none."""
     crowds, blocks = keyed.filter(pl.col("held").is_null()).sort("row"), keyed.drop_nulls("held")
-    chained = pl.DataFrame(chain(sides, crowds["row"].to_numpy(), crowds["key"].to_numpy()), ["row", "partner"])
+    links = chain(sides, crowds["row"].to_numpy(), crowds["key"].to_numpy())
+    chained = pl.DataFrame(links, ["row", "partner"], orient="col")
 
     entries = blocks.lazy().select("key", "row").with_row_index("entry")
     row, partner = pl.col("row"), pl.col("row_right")

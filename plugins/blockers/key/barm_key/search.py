@@ -46,7 +46,7 @@ def _best(keys: Keys, weights: Rows, largest: int, border: int, k: int) -> Best:
         block = keys.matrix, keys.common, starts, holders, first, last, largest, border, cells, tallies
         while (found := _find(*block, pairs)) >= len(pairs):
             pairs = np.empty((found + 1, 3), np.int32)
-        _weigh(keys.matrix, keys.kin, weights, pairs[:found])
+        weigh(keys.matrix, keys.kin, weights, pairs[:found])
         with lock:
             _offer(pairs[:found], best)
 
@@ -116,7 +116,7 @@ def _find(
 
 
 @kernel
-def _weigh(matrix: Rows, kin: NDArray[np.uint32], weights: Rows, pairs: Rows) -> None:
+def weigh(matrix: Rows, kin: NDArray[np.uint32], weights: Rows, pairs: Rows) -> None:
     """Add up all the keys that each pair shares. The last weight, which -1 picks, is 0."""
     for pair in range(len(pairs)):
         one, other, weight = np.uint32(pairs[pair, 0]), np.uint32(pairs[pair, 1]), 0

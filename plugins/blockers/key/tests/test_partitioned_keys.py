@@ -1,11 +1,11 @@
 """The three steps for partitions, taken here on one, give the pairs that `block` gives."""
 
 import polars as pl
-from barm_key import RareKeys
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import barm_core as barm
+from barm_key import RareKeys
 
 KINDS = {"given": "given_name", "surname": "surname", "town": "city", "title": "title"}
 values = st.none() | st.sampled_from(["ann", "bo", "cy", "di", "ed"])
