@@ -29,5 +29,5 @@ def precise_enough(answers: Answers, least: float, tally: NDArray[np.int64] | No
     if not len(short):
         return answers
     constraints = evolve(constraints, threshold=float(short[-1] + 0.5) / _STEPS)
-    stricter = resolve(resolution.compared, resolution.scores, constraints, answers.model.plan.clusterer)
+    stricter = resolve(resolution.compared, resolution.pairwise, constraints, answers.model.plan.clusterer)
     return evolve(answers, resolution=stricter, constraints=constraints)

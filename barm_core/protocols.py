@@ -81,6 +81,11 @@ class RecordMatcher(Protocol):
 
 
 class Clusterer(Protocol):
+    """It may also have `weigh(pairs, scores, constraints)`, which first lowers each score by what its rivals say.
+
+    To run on a cluster it then has `promising` too: the score below which a pair has no effect on any other.
+    """
+
     def cluster(self, pairs: PositioningMatrix, scores: Floats, constraints: Constraints) -> Rows:
         """Each row's entity, named by its first row.
 

@@ -25,26 +25,28 @@ def components(rows: int, left: Rows, right: Rows) -> Rows:
 
 def resolve(
     blocking: BlockingMatrix,
-    scores: Floats,
+    pairwise: Floats,
     constraints: Constraints,
     clusterer: Step,
     since: tuple[ResolutionMatrix, PositioningMatrix] | None = None,
 ) -> ResolutionMatrix:
     """Only pairs that reach the threshold can join rows, so the clusterer sees only the pairs within their components.
 
-    `since` is an earlier resolution and the pairs added to it. A component that gained none keeps its entities.
+    `since` is an earlier resolution and the pairs added to it. A component that gained none keeps its entities,
+    unless the clusterer weighs the scores anew.
     """
     registry.progress("Forming entities")
-    rows = len(blocking.table)
+    rows, plugin = len(blocking.table), registry.load_for("clusterer", clusterer, "cluster")
+    with blame("clusterer", clusterer.plugin):
+        scores = plugin.weigh(blocking, pairwise, constraints) if hasattr(plugin, "weigh") else pairwise
     strong = blocking[(scores >= constraints.threshold) | (constraints.verdicts(blocking) == 1)]
     component = components(rows, strong.left, strong.right)
     is_open, entities = np.ones(rows, bool), np.arange(rows, dtype=np.int32)
-    if since:
+    if since and scores is pairwise:
         earlier, added = since
         is_open = np.isin(component, component[added.left], kind="table")
         entities = np.where(is_open, entities, earlier.entities)
     inside = np.flatnonzero(is_open[blocking.left] & (component[blocking.left] == component[blocking.right]))
-    plugin = registry.load_for("clusterer", clusterer, "cluster")
     with blame("clusterer", clusterer.plugin):
         found = plugin.cluster(blocking[inside], scores[inside], constraints)
-        return ResolutionMatrix(blocking, scores, np.minimum(entities, found))
+        return ResolutionMatrix(blocking, scores, np.minimum(entities, found), pairwise)
