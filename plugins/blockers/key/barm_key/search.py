@@ -32,7 +32,7 @@ def best_partners(table: Table, keys: Keys, weights: Rows, largest: int, k: int)
     return rows, partners
 
 
-def _best(keys: Keys, weights: Rows, largest: int, border: int, k: int) -> Best:
+def _best(keys: Keys, weights: NDArray[np.uint16], largest: int, border: int, k: int) -> Best:
     """`border` is the first row of the right table, or -1 in deduplication."""
     starts = np.append(0, np.cumsum(keys.counts, dtype=np.int64))
     holders = np.empty(starts[-1], np.int32)  # of key k: holders[starts[k] : starts[k + 1]], which ascend
@@ -116,7 +116,7 @@ def _find(
 
 
 @kernel
-def weigh(matrix: Rows, kin: NDArray[np.uint32], weights: Rows, pairs: Rows) -> None:
+def weigh(matrix: Rows, kin: NDArray[np.uint32], weights: NDArray[np.uint16], pairs: Rows) -> None:
     """Add up all the keys that each pair shares. The last weight, which -1 picks, is 0."""
     for pair in range(len(pairs)):
         one, other, weight = np.uint32(pairs[pair, 0]), np.uint32(pairs[pair, 1]), 0
