@@ -1,18 +1,18 @@
 """The door: inputs become one `Table`, in an order that depends only on their content."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from . import registry
 from .arrays import Rows
 from .coded import Coded
 from .errors import BarmError
 from .inputs import Input
-from .parallel import in_chunks, in_parallel
+from .ordering import content_keys
+from .parallel import in_parallel
 from .plan import Attribute, Plan, SourcePlan
 from .statistics import Statistics
 from .table import Table, joined
@@ -53,20 +53,6 @@ def stack(
     return Table(
         stacked, plan.attributes, np.concatenate(sources), pl.concat(members, rechunk=True), linking, tuple(inputs)
     )
-
-
-def content_keys(records: Iterable[pl.Series | Coded]) -> NDArray[np.uint64]:
-    """An evenly spread number per record, which depends on its values alone. A source's rows ascend by it."""
-    columns = [column if isinstance(column, Coded) else Coded.plain(column) for column in records]
-    hashes = in_parallel(lambda column: column.values.hash().to_numpy(), columns)
-    keys = np.zeros(len(columns[0].codes) if columns else 0, np.uint64)
-
-    def mix(part: slice) -> None:
-        for column, hashed in zip(columns, hashes, strict=True):
-            keys[part] = (keys[part] ^ keys[part] >> 32 ^ hashed.take(column.codes[part])) * 0x9E3779B97F4A7C15
-
-    in_chunks(mix, len(keys))
-    return keys
 
 
 def _standardised(given: Input, source: SourcePlan, statistics: Statistics, attribute: Attribute) -> Coded:
