@@ -11,7 +11,7 @@ from .matrices import ResolutionMatrix
 
 _AS_GOOD = 1.0  # log odds within which two partners count as equally good
 _REVIEWS = pl.Series(
-    [None, "another record fits as well", "weak match", "fits a record that is matched elsewhere", "near miss"]
+    [None, "another record fits as well", "weak match", "fits a record that others fit as well or better", "near miss"]
 )
 
 
@@ -24,7 +24,10 @@ def _best(rows: int, left: Rows, right: Rows, scores: Floats) -> Floats:
 
 @frozen(eq=False)
 class Standing:
-    """Per row: its mean score within its entity (NaN if alone), its best score there, and its best outside."""
+    """Per row: its mean score within its entity (NaN if alone), its best score there, and its best outside.
+
+    The last two are pairwise, since competing candidates hide how good a rival is.
+    """
 
     score: Floats
     best: Floats
@@ -33,15 +36,16 @@ class Standing:
 
     @classmethod
     def of(cls, resolution: ResolutionMatrix, scores: Floats, own: Floats, threshold: float) -> Self:
-        """`own` is each row's score against its identical copies, NaN if it has none that it matches."""
+        """`scores` has the labels in place. `own` is a row's score with its identical copies, NaN if no match."""
         pairs, inside, rows = resolution.compared, resolution.matched, len(resolution.entities)
         ends, within = np.concatenate([pairs.left[inside], pairs.right[inside]]), np.tile(scores[inside], 2)
         total = np.bincount(ends, within, rows) + np.nan_to_num(own)
         with np.errstate(invalid="ignore"):
             mean = total / (np.bincount(ends, minlength=rows) + ~np.isnan(own))
-        best = np.fmax(_best(rows, pairs.left[inside], pairs.right[inside], scores[inside]), own)
-        close = ~inside & (scores >= threshold / 2)
-        return cls(mean, best, _best(rows, pairs.left[close], pairs.right[close], scores[close]), threshold)
+        alone = np.where(scores == resolution.scores, resolution.pairwise, scores)
+        best = np.fmax(_best(rows, pairs.left[inside], pairs.right[inside], alone[inside]), own)
+        close = ~inside & (alone >= threshold / 2)
+        return cls(mean, best, _best(rows, pairs.left[close], pairs.right[close], alone[close]), threshold)
 
     @property
     def torn(self) -> Mask:

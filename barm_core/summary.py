@@ -36,15 +36,19 @@ def summarise(inputs: Sequence[Input], answers: Answers) -> str:
 
 
 def _caveats(answers: Answers) -> list[str]:
-    lines, constraints, entities = [], answers.constraints, answers.resolution.entities
+    lines, plan, constraints, entities = [], answers.model.plan, answers.constraints, answers.resolution.entities
     if not answers.model.calibration.trust and len(answers.resolution.compared):
         lines.append("There were too few examples to train the record matcher, so the priors alone decided.")
+    if constraints.threshold > plan.threshold:
+        lines.append(f"For a precision of {plan.min_precision:g}, the threshold rose to {constraints.threshold:.6g}.")
     if labelled := constraints.labelled:
         overruled = labelled[(constraints.labels == 1) & (entities[labelled.left] != entities[labelled.right])]
         if len(overruled):
             one, other = overruled.table.ids.gather([overruled.left[0], overruled.right[0]])
+            strict = any(attribute.must_agree for attribute in plan.attributes)
             lines.append(
-                f"Other labels overruled {_count(len(overruled), 'labelled match', 'labelled matches')}, "
+                f"{'Other labels or a column that must agree' if strict else 'Other labels'} overruled "
+                f"{_count(len(overruled), 'labelled match', 'labelled matches')}, "
                 f"the first between {one!r} and {other!r}."
             )
     return lines
