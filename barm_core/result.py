@@ -1,17 +1,19 @@
 """What a run gives back: the tables that users take away, and the matrices behind them."""
 
+from collections.abc import Mapping
 from functools import cached_property
+from os import PathLike
 from typing import Any
 
-import numpy as np
 import polars as pl
-from attrs import evolve, frozen
+from attrs import frozen
 
-from . import layout
+from . import layout, registry
 from .answers import Answers
-from .arrays import log_odds
+from .comparing import Comparer
+from .errors import PluginError
 from .inputs import Input, write
-from .labels import rows_of
+from .labels import Constraints
 from .matrices import BlockingMatrix, MatchingMatrix, PositioningMatrix, ResolutionMatrix
 from .model import Model
 from .options import Options
@@ -23,31 +25,31 @@ from .table import Table
 
 @frozen(eq=False, slots=False, repr=False)
 class Result:
-    _inputs: tuple[Input, ...]
+    inputs: tuple[Input, ...]
     _answers: Answers
-    _options: Options
+    options: Options
 
     @cached_property
     def pairs(self) -> Any:
         """The matches: `left_id`, `right_id`, `score`, `review`, then both records side by side."""
         if not self._from_pandas:
-            return self._inputs[0].hand_back(self._side_by_side())
+            return self.inputs[0].hand_back(self._side_by_side())
         from . import pandas_frames
 
-        return pandas_frames.pairs(self._side_by_side(), self._listed, self._inputs, self.plan, self.table.linking)
+        return pandas_frames.pairs(self._side_by_side(), self._listed, self.inputs, self.plan, self.table.linking)
 
     @cached_property
     def entities(self) -> Any:
         """Every input row, in order, with its `cluster`, `score` and `review`."""
         if not self._from_pandas:
-            return self._inputs[0].hand_back(self._with_entities())
+            return self.inputs[0].hand_back(self._with_entities())
         from . import pandas_frames
 
-        return pandas_frames.entities(self._with_entities(), self._inputs)
+        return pandas_frames.entities(self._with_entities(), self.inputs)
 
     @cached_property
     def summary(self) -> str:
-        return summarise(self._inputs, self._answers)
+        return summarise(self.inputs, self._answers)
 
     @property
     def model(self) -> Model:
@@ -72,52 +74,78 @@ class Result:
     @cached_property
     def matching(self) -> MatchingMatrix:
         """M is streamed during a run, so asking for it compares the pairs again."""
-        return self._answers.comparer.matching(self.positioning)
+        return self.comparer.matching(self.positioning)
 
     @property
     def resolution(self) -> ResolutionMatrix:
         return self._answers.resolution
 
+    @property
+    def members(self) -> pl.DataFrame:
+        """The `cluster`, `score` and `review` of each input row, always in Polars."""
+        return self._answers.members
+
+    @property
+    def comparer(self) -> Comparer:
+        """Compares any pairs as the run did, with its statistics and rivals."""
+        return self._answers.comparer
+
+    @property
+    def constraints(self) -> Constraints:
+        """The threshold, the labels and each source's duplicate odds, as they stood at the end."""
+        return self._answers.constraints
+
     def __repr__(self) -> str:
         return self.summary
 
+    def _repr_html_(self) -> Any:
+        review = registry.hooks().barm_review(result=self)
+        return review and review._repr_html_()
+
     def write(self, location: Location) -> None:
         """Write what the command would: the pairs of a link, or the entities of a deduplication."""
-        check_outputs([location], [given.location for given in self._inputs])
-        write(self._side_by_side() if self.table.linking else self._with_entities(), location, **self._options.writing)
+        self.check_output(location)
+        write(self._side_by_side() if self.table.linking else self._with_entities(), location, **self.options.writing)
+
+    def check_output(self, location: Location | None) -> None:
+        """Refuse a location that would replace a table, the labels or a blocking matrix of this run."""
+        read = [*(given.location for given in self.inputs), self.options.labels, *self.options.blocks]
+        check_outputs([location], [path for path in read if isinstance(path, str | PathLike)])
 
     def explain(self, one: object, other: object) -> Any:
-        """For two ids, each comparison's `similarity`, and its `evidence`: the log odds lost if it were missing."""
-        names, count = [given.name for given in self._inputs], len(self.plan.comparisons)
-        left, right = (rows_of(self.table, names, pl.Series([str(id_)]), side) for side, id_ in enumerate([one, other]))
-        repeated = (np.repeat(end(left, right), count + 1) for end in (np.minimum, np.maximum))
-        matching = self._answers.comparer.matching(PositioningMatrix(self.table, *repeated))
-        without_each = np.where(np.eye(count + 1, count, dtype=bool), np.nan, matching.values)
-        odds = log_odds(self.model.score(evolve(matching, values=without_each)))
-        records = self.table.take(left), self.table.take(right)
-        explained = {
-            "comparison": [column.name for column in matching.columns],
-            "left": [records[0].text(*column.attributes).item() for column in matching.columns],
-            "right": [records[1].text(*column.attributes).item() for column in matching.columns],
-            "similarity": pl.Series(matching.values[-1], nan_to_null=True),
-            "evidence": odds[-1] - odds[:-1],
-        }
-        return self._inputs[0].hand_back(pl.DataFrame(explained))
+        """Why the records with these two ids match, or do not. Print it, or show it in a notebook."""
+        return self._review().explain(one, other)
+
+    def report(self, path: Location) -> None:
+        """Describe the run in one HTML file."""
+        self._review().report(path)
+
+    def merged(
+        self, rules: Mapping[str, str] | None = None, *, default: str = "common", output: Location | None = None
+    ) -> Any:
+        """One row per entity, by a rule per column: `common`, `longest`, `newest:COLUMN` or `source:TABLE`."""
+        return self._review().merged(rules, default, output)
+
+    def _review(self) -> Any:
+        if review := registry.hooks().barm_review(result=self):
+            return review
+        registry.find("hooks", "review")  # raises, saying how to install it or what broke
+        raise PluginError("the plugin 'review' was installed after this process began; start it again")
 
     @property
     def _from_pandas(self) -> bool:
-        return all(given.original is not None for given in self._inputs)
+        return all(given.original is not None for given in self.inputs)
 
     @cached_property
     def _listed(self) -> pl.DataFrame:
         pairs = self._answers.matches
-        if self._options.keep and self.table.linking:
-            kept = map(self._answers.unmatched, ["left", "right"] if self._options.keep == "all" else ["left"])
+        if self.options.keep and self.table.linking:
+            kept = map(self._answers.unmatched, ["left", "right"] if self.options.keep == "all" else ["left"])
             pairs = pl.concat([pairs, *kept], how="diagonal").sort("left_member", "right_member", nulls_last=True)
         return pairs
 
     def _side_by_side(self) -> pl.DataFrame:
-        return layout.side_by_side(self._listed, self._inputs, self.plan, self.table.linking)
+        return layout.side_by_side(self._listed, self.inputs, self.plan, self.table.linking)
 
     def _with_entities(self) -> pl.DataFrame:
-        return layout.with_entities(self._answers.members, self._inputs)
+        return layout.with_entities(self.members, self.inputs)

@@ -117,16 +117,11 @@ def test_tables_with_no_one_in_common_give_next_to_nothing(people):
 
 
 def test_explain_gives_the_evidence_for_and_against():
-    explained = barm.link(LEFT, RIGHT).explain("a", "y").rows_by_key("comparison", named=True, unique=True)
+    result = barm.link(LEFT, RIGHT)
+    explained = result.explain("a", "y").comparisons.rows_by_key("comparison", named=True, unique=True)
     assert explained["name: surname"]["evidence"] > 3
-    assert explained["name: surname"]["left"] == "orla venn"
-    assert explained["name: generation"] | {"left": "", "right": ""} == {
-        "left": "",
-        "right": "",
-        "similarity": None,
-        "evidence": 0,
-    }
-    assert barm.link(LEFT, RIGHT).explain("c", "x")["evidence"].sum() < -10
+    assert explained["name: generation"] == {"column": "name", "similarity": None, "evidence": 0}
+    assert result.explain("c", "x").comparisons["evidence"].sum() < -10
 
 
 def test_parquet_keeps_its_types(cli):

@@ -44,7 +44,7 @@ def test_a_function_becomes_a_column_of_the_matching_matrix(books, book_f1):
     ]
     assert np.isnan(expected).any()
     np.testing.assert_allclose(result.matching.values[:, -1], expected, rtol=1e-6)
-    assert result.explain("S1001", "004508")["comparison"][-1] == "Publisher: likeness"
+    assert result.matching.columns[-1].name == "Publisher: likeness"
     assert book_f1(result.pairs) > 0.95
 
 
