@@ -9,6 +9,7 @@ from attrs import evolve, field, frozen
 from . import registry
 from .arrays import Floats
 from .errors import blame
+from .labels import Constraints
 from .matrices import BlockingMatrix, Column, MatchingMatrix, PositioningMatrix
 from .model import Model
 from .parallel import in_chunks, in_parallel
@@ -27,14 +28,17 @@ class Comparer:
     plan: Plan
     statistics: Statistics = field(factory=Statistics)
     rivals: dict[int, Rivals] = field(factory=dict)  # by the place of each comparison that asks for a margin
+    constraints: Constraints = field(factory=Constraints)
 
     def among(self, candidates: BlockingMatrix) -> Self:
         """A comparer that takes margins over these candidates. No other step needs all of a record's pairs."""
-        rivals = {}
+        rivals, scores = {}, {}
         for place, step in enumerate(self.plan.comparisons):
             if step.margin:
-                alone = evolve(self, plan=evolve(self.plan, comparisons=(evolve(step, margin=None),)))
-                rivals[place] = Rivals.among(candidates, alone.matching(candidates).values[:, 0], step.margin)
+                if (first := self._first_alike[place]) not in scores:
+                    alone = evolve(self, plan=evolve(self.plan, comparisons=(evolve(step, margin=None),)), rivals={})
+                    scores[first] = alone.matching(candidates).values[:, 0]
+                rivals[place] = Rivals.among(candidates, scores[first], step.margin, self.constraints)
         return evolve(self, rivals=rivals)
 
     def matching(self, pairs: PositioningMatrix) -> MatchingMatrix:
@@ -50,6 +54,12 @@ class Comparer:
         return scores
 
     @functools.cached_property
+    def _first_alike(self) -> list[int]:
+        """Comparisons that differ only in their prior or margin share the scores of the first of them."""
+        measures = [(step.plugin, step.attributes, step.options) for step in self.plan.comparisons]
+        return [measures.index(measure) for measure in measures]
+
+    @functools.cached_property
     def _matchers(self) -> list[Any]:
         return [registry.load("value matcher", step.plugin, **step.options) for step in self.plan.comparisons]
 
@@ -61,13 +71,15 @@ class Comparer:
         kinds = {self.table.attribute(name).kind for name in step.attributes}
         low, high = getattr(matcher, "bounds", (0.0, 1.0))
         variant = [f"{option} {value}" for option, value in step.options.items() if not isinstance(value, list | dict)]
-        variant += ["margin"] * bool(step.margin)
+        if step.margin:
+            whose = "" if step.margin.side == "both" else f"{step.margin.side} "
+            variant.append(f"{whose}margin" + f" among {step.margin.among}" * (step.margin.among != "candidates"))
         bounds = (low - max(high, step.margin.floor), high - low) if step.margin else (low, high)
         kind = kinds.pop() if len(kinds) == 1 else "record"
         return Column(step.plugin, step.attributes, kind, step.prior, bounds, ", ".join(variant))
 
     @functools.cached_property
-    def _compares(self) -> list[Compare]:
+    def _compares(self) -> dict[int, Compare]:
         steps, matchers = self.plan.comparisons, self._matchers
 
         def prepare(place: int) -> Compare:
@@ -75,15 +87,20 @@ class Comparer:
                 compare: Compare = matchers[place].prepare(self.table, steps[place].attributes, self.statistics)
                 return compare
 
-        return in_parallel(prepare, range(len(steps)))
+        places = sorted(set(self._first_alike))
+        return dict(zip(places, in_parallel(prepare, places), strict=True))
 
-    def _chunk(self, compares: list[Compare], pairs: PositioningMatrix, part: slice) -> MatchingMatrix:
-        chunk = pairs[part]
-        values = np.empty((len(chunk), len(compares)), np.float32, order="F")
-        for place, (column, compare) in enumerate(zip(self._columns, compares, strict=True)):
-            with blame("value matcher", column.measure):
-                scores = column.checked(compare(chunk.left, chunk.right), len(chunk))
-            rivals = self.rivals.get(place)
-            values[:, place] = rivals.margins(chunk.left, chunk.right, scores) if rivals else scores
+    def _chunk(self, compares: dict[int, Compare], pairs: PositioningMatrix, part: slice) -> MatchingMatrix:
+        chunk, steps = pairs[part], self.plan.comparisons
+        values = np.empty((len(chunk), len(steps)), np.float32, order="F")
+        for place, (column, first) in enumerate(zip(self._columns, self._first_alike, strict=True)):
+            if place == first:
+                with blame("value matcher", column.measure):
+                    values[:, place] = column.checked(compares[place](chunk.left, chunk.right), len(chunk))
+            else:
+                values[:, place] = values[:, first]
+        for place, rivals in self.rivals.items():
+            if margin := steps[place].margin:
+                values[:, place] = rivals.margins(chunk, values[:, place], margin, self.constraints)
         registry.progress("Comparing pairs", part.stop, len(pairs))
         return MatchingMatrix(values, self._columns, chunk, self.plan.base_log_odds)

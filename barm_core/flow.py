@@ -44,8 +44,8 @@ class Job:
         options, linking = Options(**keywords), len(tables) == 2 if linking is None else linking
         inputs = read_all(tables, linking, options.reading(len(tables)))
         registry.progress("Preparing the columns")
-        plan = options.plan_for(inputs, linking)
         labels = options.labels if isinstance(options.labels, Labels) else Labels.read(options.labels)
+        plan = evolve(options, labels=labels).plan_for(inputs, linking)
         table = stack(inputs, plan, linking, labels.ids)
         declared = tuple(np.nan if source.duplicates is None else float(source.duplicates) for source in plan.sources)
         located = labels.answered.locate(table, [given.name for given in inputs])
@@ -127,7 +127,7 @@ class Job:
 
     def _comparer(self, blocking: BlockingMatrix) -> Comparer:
         statistics = Statistics().guided_by(self.options.model.statistics) if self.options.model else Statistics()
-        return Comparer(self.table, self.plan, statistics).among(blocking)
+        return Comparer(self.table, self.plan, statistics, constraints=self.constraints).among(blocking)
 
     def _feed_back(self, step: Step, answers: Answers) -> ResolutionMatrix:
         """Section 3.3 of the paper: compare only the new pairs, until R converges."""

@@ -5,7 +5,8 @@ from typing import Self
 import numpy as np
 from attrs import frozen
 
-from .arrays import Rows, Scores
+from .arrays import Mask, Scores
+from .labels import Constraints
 from .matrices import PositioningMatrix
 from .plan import Margin
 
@@ -18,9 +19,9 @@ class Rivals:
     next_down: Scores
 
     @classmethod
-    def among(cls, pairs: PositioningMatrix, scores: Scores, margin: Margin) -> Self:
+    def among(cls, pairs: PositioningMatrix, scores: Scores, margin: Margin, constraints: Constraints) -> Self:
         floor = np.float32(margin.floor)
-        above = np.flatnonzero(scores > floor)
+        above = np.flatnonzero((scores > floor) & _compete(pairs, margin, constraints))
         rows = np.concatenate([pairs.left[above], pairs.right[above]])
         # A positive float sorts as its bits do, so one sort puts each row's scores together, in order.
         bits = np.tile((scores[above] - floor).view(np.uint32), 2)
@@ -33,11 +34,23 @@ class Rivals:
             *(ordered[np.where(counts >= rank, ends - rank, -1)] + floor for rank in (margin.rank, margin.rank + 1))
         )
 
-    def margins(self, left: Rows, right: Rows, scores: Scores) -> Scores:
+    def margins(self, pairs: PositioningMatrix, scores: Scores, margin: Margin, constraints: Constraints) -> Scores:
         """A pair is not its own rival: where it holds the rank or a better one, the next candidate moves up."""
-        ranked = [self.ranked[rows] for rows in (left, right)]
+        competing = _compete(pairs, margin, constraints)
+        sides = [getattr(pairs, side) for side in ("left", "right") if margin.side in ("both", side)]
         rivals = [
-            np.where(scores >= at - 1e-6, self.next_down[rows], at)
-            for at, rows in zip(ranked, (left, right), strict=True)
+            np.where(competing & (scores >= at - 1e-5), self.next_down[rows], at)
+            for rows in sides
+            for at in [self.ranked[rows]]
         ]
-        return scores - np.maximum(*rivals)
+        best: Scores = np.maximum(rivals[0], rivals[-1])
+        if margin.among == "matches":
+            best[best <= margin.floor] = np.nan
+        return scores - best
+
+
+def _compete(pairs: PositioningMatrix, margin: Margin, constraints: Constraints) -> Mask | bool:
+    if margin.among == "candidates":
+        return True
+    verdicts = constraints.verdicts(pairs)
+    return np.equal(verdicts, 1) if margin.among == "matches" else np.not_equal(verdicts, 0)

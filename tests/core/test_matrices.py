@@ -53,7 +53,8 @@ def test_margins_agree_with_sorting_each_records_other_scores(pairs, rank, rng):
         return sorted([s for s in others if s > 0.25] + [0.25] * rank, reverse=True)[rank - 1]
 
     expected = [scores[k] - max(rival(a, k), rival(b, k)) for k, (a, b) in enumerate(listed(matrix))]
-    found = Rivals.among(matrix, scores, barm.Margin(rank, 0.25)).margins(matrix.left, matrix.right, scores)
+    margin, free = barm.Margin(rank, 0.25), barm.Constraints()
+    found = Rivals.among(matrix, scores, margin, free).margins(matrix, scores, margin, free)
     np.testing.assert_allclose(found, expected, atol=1e-6)
 
 
