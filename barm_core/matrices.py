@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .arrays import Floats, Mask, Rows, Scores
 from .errors import BarmError, ContractError
+from .limits import check_listing
 from .parallel import in_chunks
 from .plan import Prior
 from .storage import Location, load_archive, save_archive
@@ -19,8 +20,6 @@ from .table import Table
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
-
-MOST_PAIRS = 100_000_000  # that are ever listed one by one
 
 
 def _rows(numbers: ArrayLike) -> Rows:
@@ -81,8 +80,7 @@ class PositioningMatrix:
     def by_id(self, **columns: ArrayLike) -> pl.DataFrame:
         """The pairs of input rows that these stand for, in input order, with any columns given per pair."""
         members, counts = self.table.members.with_row_index("member"), self.table.counts.astype(np.int64)
-        if (total := int(counts[self.left] @ counts[self.right])) > MOST_PAIRS:
-            raise BarmError(f"{total:,} pairs are too many to list; `barm dedupe` gives each row its entity instead")
+        check_listing(int(counts[self.left] @ counts[self.right]), len(members) + len(self))
         pairs = pl.DataFrame({"left_row": self.left, "right_row": self.right, **columns})
         for side in ("left", "right"):
             pairs = pairs.join(members.select(pl.all().name.prefix(f"{side}_")), on=f"{side}_row")
@@ -263,8 +261,7 @@ class ResolutionMatrix:
         """Every pair within an entity, compared or not."""
         table = self.compared.table
         sizes = [np.bincount(self.entities[side], minlength=len(table)) for side in table.sides]
-        if (total := int(sizes[0] @ sizes[1])) > MOST_PAIRS:
-            raise BarmError(f"{total:,} matches are too many to list; `barm dedupe` gives each row its entity instead")
+        check_listing(int(sizes[0] @ sizes[1]), len(table))
         rows = pl.DataFrame({"entity": self.entities}).with_row_index("row")
         pairs = rows[table.sides[0]].join(rows[table.sides[1]], on="entity")
         return BlockingMatrix.from_pairs(table, pairs["row"], pairs["row_right"])
