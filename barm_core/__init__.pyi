@@ -5,6 +5,7 @@ from .api import block as block
 from .api import dedupe as dedupe
 from .api import infer_plan as infer_plan
 from .api import link as link
+from .api import score as score
 from .arrays import Floats as Floats
 from .arrays import Mask as Mask
 from .arrays import Rows as Rows
@@ -14,12 +15,14 @@ from .arrays import probability as probability
 from .cli.jobs import check_command as check_command
 from .cli.jobs import job_options as job_options
 from .cli.progress import progress_bars as progress_bars
+from .coded import Coded as Coded
 from .comparing import Comparer as Comparer
 from .errors import BarmError as BarmError
 from .errors import PluginError as PluginError
 from .errors import blame as blame
 from .errors import unknown as unknown
 from .flow import Job as Job
+from .flow import check_installed as check_installed
 from .hookspecs import hookimpl as hookimpl
 from .inputs import Input as Input
 from .inputs import source_for as source_for
@@ -34,6 +37,8 @@ from .matrices import ResolutionMatrix as ResolutionMatrix
 from .model import Calibration as Calibration
 from .model import Model as Model
 from .options import Options as Options
+from .ordering import content_keys as content_keys
+from .parallel import in_chunks as in_chunks
 from .parallel import in_parallel as in_parallel
 from .parallel import slices as slices
 from .parallel import thread_count as thread_count
@@ -44,6 +49,7 @@ from .plan import Plan as Plan
 from .plan import Prior as Prior
 from .plan import SourcePlan as SourcePlan
 from .plan import Step as Step
+from .precision import tally_matches as tally_matches
 from .protocols import Blocker as Blocker
 from .protocols import Clusterer as Clusterer
 from .protocols import Compare as Compare
@@ -58,8 +64,10 @@ from .registry import hooks as hooks
 from .registry import installed as installed
 from .registry import load as load
 from .registry import progress as progress
+from .resolving import components as components
 from .result import Result as Result
 from .rivals import Rivals as Rivals
+from .sampling import training_pairs as training_pairs
 from .stacking import stack as stack
 from .statistics import Counts as Counts
 from .statistics import Statistics as Statistics

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import TYPE_CHECKING, Any
 
 import pluggy
@@ -47,6 +47,11 @@ def barm_standardise(
 @hookspec
 def barm_comparisons(attribute: Attribute) -> Sequence[Comparison] | None:
     """Propose comparisons for an attribute, in place of those that the planner would choose."""
+
+
+@hookspec
+def barm_kinds() -> Collection[str] | None:
+    """List column kinds that a plan may name. One that `barm_comparisons` answers for needs no listing."""
 
 
 @hookspec

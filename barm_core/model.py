@@ -23,13 +23,16 @@ if TYPE_CHECKING:
 class Calibration:
     """A trainer's word on how to read the record matcher.
 
-    A pair's log odds are `trust` parts the matcher's and the rest the priors', plus `shift`. With no trust, the
-    matcher was never fitted. `duplicate_odds` is as in `Constraints`, with nothing left to infer.
+    A pair's log odds are `trust` parts the matcher's and the rest the priors', plus `shift`, times `scale`. With
+    no trust, the matcher was never fitted.
+
+    `duplicate_odds` is as in `Constraints`, with nothing left to infer.
     """
 
     duplicate_odds: tuple[float, ...]
     trust: float = field(default=1.0, validator=[validators.ge(0), validators.le(1)])
     shift: float = 0.0
+    scale: float = 1.0
 
     def log_odds(self, matching: MatchingMatrix, matcher: "RecordMatcher") -> Floats:
         odds = np.full(len(matching), self.shift)
@@ -40,7 +43,7 @@ class Calibration:
             if chances.shape != odds.shape or not np.all((chances >= 0) & (chances <= 1)):
                 raise ContractError("each pair needs one probability from 0 to 1")
             odds += self.trust * log_odds(chances)
-        return odds
+        return self.scale * odds
 
 
 @frozen(eq=False)

@@ -74,7 +74,14 @@ def _bytes(value: str | int | None) -> int | None:
 
 
 def _plan(value: str | Path | Plan | None) -> Plan | None:
-    return Plan.load(value) if isinstance(value, str | Path) else value
+    if not isinstance(value, str | Path):
+        return value
+    plan, hooks = Plan.load(value), registry.hooks()
+    kinds = sorted({kind for offer in hooks.barm_kinds() for kind in offer})
+    for attribute in plan.attributes if registry.manager().has_plugin("auto") else ():  # which lists the usual kinds
+        if attribute.kind not in kinds and not hooks.barm_comparisons(attribute=attribute):
+            raise BarmError(f"in {value}, at {attribute.name!r}: {unknown('kind', attribute.kind, kinds)}")
+    return plan
 
 
 def _model(value: str | Path | Model | None) -> Model | None:
@@ -102,7 +109,6 @@ class Options:
     feedback: Step | None = field(default=None, converter=_step)
     measure: tuple[Comparison, ...] = field(default=(), converter=_comparisons)
     matcher: Step | None = field(default=None, converter=_step)
-    partitions: int = 1
     memory: int | None = field(default=None, converter=_bytes)
     encoding: tuple[str | None, ...] = field(default=(), converter=_several)
     sheet: tuple[str | None, ...] = field(default=(), converter=_several)
@@ -114,8 +120,6 @@ class Options:
                 raise BarmError(f"the {name} is a probability; give one above 0 and up to 1, not {share!r}")
         if self.keep not in (None, "left", "all"):
             raise unknown("way to keep rows named", str(self.keep), ["left", "all"])
-        if self.partitions < 1:
-            raise BarmError(f"a run needs at least one partition, not {self.partitions}")
         if self.model and (self.plan or self.preset or self.measure or self.matcher):
             raise BarmError("a model brings its own plan; leave out --plan, --preset, --measure and --matcher")
         if (self.model or self.plan) and (self.ignore or self.match):

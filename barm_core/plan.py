@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 from attrs import field, frozen, validators
 
 from .errors import BarmError, unknown
+from .storage import file_path
 from .structuring import converter, structure
 from .unpackaged import Unpackaged, named
 
@@ -75,10 +76,16 @@ class Step:
 
 @frozen
 class Margin:
-    """Turns a score into its lead over rivals: each record's `rank`-th best other candidate, or `floor` if higher."""
+    """Turns a score into its lead over rivals: each record's `rank`-th best other candidate, or `floor` if higher.
+
+    `side` says whose rivals count. `among` may leave out the labelled non-matches (`open`), or keep only the labelled
+    `matches`: a record with none of those has no margin.
+    """
 
     rank: int = field(default=1, validator=validators.gt(0))
     floor: float = 0.0
+    side: Literal["both", "left", "right"] = "both"
+    among: Literal["candidates", "open", "matches"] = "candidates"
 
 
 @frozen
@@ -129,7 +136,7 @@ class Plan:
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
-        return cls.from_toml(Path(path).read_text(encoding="utf-8-sig", errors="replace"), str(path))
+        return cls.from_toml(file_path(path).read_text(encoding="utf-8-sig", errors="replace"), str(path))
 
     def to_toml(self) -> str:
         """One line per attribute, step and comparison, so that it is easy to edit."""
@@ -154,6 +161,7 @@ class Plan:
             if isinstance(value, list) and key != "sources":
                 document[key] = tomlkit.array().multiline(True)
                 document[key].extend(map(inline, value))
-            else:
+            elif key != "clusterer":
                 document[key] = inline(value)
+        document["clusterer"] = converter.unstructure(self.clusterer)  # last, so that a plan cut short lacks it
         return tomlkit.dumps(document)

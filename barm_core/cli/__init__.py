@@ -8,8 +8,8 @@ from typing import Any
 import click
 
 from .. import registry
-from ..errors import BarmError, PluginError
-from . import jobs, plugins
+from ..errors import BarmError, PluginError, without_passwords
+from . import jobs, plugins, score
 
 
 class Shell(click.Group):
@@ -33,7 +33,11 @@ class Shell(click.Group):
         except (BarmError, OSError, MemoryError) as error:
             if ctx.params["debug"] or isinstance(error, BrokenPipeError):
                 raise
-            raise click.ClickException(" ".join(_explain(error).split())) from error
+            raise click.ClickException(without_passwords(" ".join(_explain(error).split()))) from error
+        except click.UsageError as error:  # it quotes the arguments
+            if (safe := without_passwords(error.format_message())) != error.format_message():
+                raise click.UsageError(safe, error.ctx) from None
+            raise
 
 
 def _broken(name: str, error: PluginError) -> click.Command:
@@ -61,5 +65,5 @@ def main(debug: bool) -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin on the cores that ours need
 
 
-for _command in (jobs.link, jobs.dedupe, jobs.plan, jobs.block, plugins.plugins):
+for _command in (jobs.link, jobs.dedupe, score.score, jobs.plan, jobs.block, plugins.plugins):
     main.add_command(_command)

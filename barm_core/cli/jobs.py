@@ -51,7 +51,7 @@ matching_options = _together(
     click.option("--feedback", metavar="NAME[:K=V,...]", help="Use this feedback blocker, or `none`."),
     click.option("--measure", multiple=True, metavar="COL=NAME[:K=V,...]", help="Also compare a column this way."),
     click.option("--matcher", metavar="NAME[:K=V,...]", help="Use this record matcher."),
-    click.option("--threshold", type=float, metavar="P", help="The score that a match needs.  [default: 0.5]"),
+    click.option("--threshold", type=float, metavar="P", help="The score that a match needs: 0.4 in a link, else 0.5."),
     click.option("--min-precision", type=float, metavar="P", help="Raise the threshold until this share is right."),
     click.option("--must-agree", multiple=True, metavar="COL", help="Never join two values of this column."),
     click.option(
@@ -74,9 +74,6 @@ _running = _together(
     job_options,
     _verbatim,
     click.option("--save-model", metavar="FILE", help="Save what this run learns."),
-    click.option(
-        "--partitions", type=int, default=1, metavar="N", help="Work in N partitions. The answer is the same."
-    ),
     click.option("-q", "--quiet", is_flag=True, help="Show no progress and no summary."),
 )
 
@@ -147,11 +144,9 @@ def plan(files: tuple[str, ...], output: str | None, dedupe: bool, **options: An
 @click.argument("right", required=False)
 @click.option("-o", "--output", metavar="FILE", help="Write the pairs here: left_id, right_id.")
 @click.option("--save", metavar="FILE", help="Store the blocking matrix, for --blocks.")
-@_together(planning_options, _blocks)
+@_together(planning_options, _blocks, _verbatim)
 def block(left: str, right: str | None, output: str | None, save: str | None, **options: Any) -> None:
     """List the pairs worth comparing: across LEFT and RIGHT, or within LEFT."""
-    from ..inputs import write
-
     if not output and not save:
         raise barm.BarmError("there is nowhere to put the pairs; give -o or --save")
     tables = [left, right] if right else [left]
@@ -160,7 +155,7 @@ def block(left: str, right: str | None, output: str | None, save: str | None, **
         blocking = barm.block(*tables, **options)
         pairs = blocking.with_copies().by_id().select("left_id", "right_id")
         if output:
-            write(pairs, output)
+            barm.write(pairs, output, verbatim=options["verbatim"])
         if save:
             blocking.save(save)
     rows = blocking.table.members["source"].value_counts()["count"].to_list()

@@ -7,6 +7,7 @@ from barm_core import registry
 from barm_core.testing import check_plugin, checks, common
 
 EVERY = [(kind, name) for kind in registry.GROUPS for name in barm.installed(kind)]
+EVERY = [(kind, name) for kind, name in EVERY if not name.startswith("postgres")]  # its own tests have a server
 
 
 def in_another_process(kind, name):

@@ -1,22 +1,35 @@
 """Scored pairs to entities."""
 
+from typing import ClassVar
+
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 
 from barm_core import BarmError, Constraints, Floats, PositioningMatrix, Rows
 
 from .assignment import assign
+from .contest import CONTENDER, contested
 from .merging import agglomerate
+
+_ALREADY_CHARGED = 10  # the contest has made duplicates pay, so only the rarest still count against a pair
 
 
 @frozen
 class AverageLink:
     """Joins two entities while the mean score of the compared pairs between them reaches the threshold.
 
-    Where each source is free of duplicates, the best pairs are taken first, each record once.
+    In a link, a record's candidates first compete for it. A source free of duplicates gives each entity one record.
     """
 
+    promising: ClassVar[float] = CONTENDER
+
+    def weigh(self, pairs: PositioningMatrix, scores: Floats, constraints: Constraints) -> Floats:
+        return contested(pairs, scores, constraints) if pairs.table.linking else scores
+
     def cluster(self, pairs: PositioningMatrix, scores: Floats, constraints: Constraints) -> Rows:
+        if pairs.table.linking:
+            odds = tuple(min(_ALREADY_CHARGED * odds, 1.0) for odds in constraints.duplicate_odds)
+            constraints = evolve(constraints, duplicate_odds=odds)
         return _named_by_first_row(agglomerate(pairs, scores, constraints, by_best_pair=False))
 
 

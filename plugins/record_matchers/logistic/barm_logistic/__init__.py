@@ -13,7 +13,7 @@ class Logistic:
     `stiffness` is how strongly the weights are drawn to their priors.
     """
 
-    stiffness: float = field(default=0.3, validator=validators.gt(0))
+    stiffness: float = field(default=1.0, validator=validators.gt(0))
     _weights: Floats = field(init=False, factory=lambda: np.empty(0), repr=False)
 
     def fit(self, matching: MatchingMatrix, labels: Mask, weights: Floats) -> None:

@@ -17,6 +17,7 @@ from .vocabulary import header_words, kind_by_header
 SAMPLE_ROWS = 2000
 _PLAIN_ID = re.compile(r"(?:(?:rec|record|row|unique) ?)?id|uid|uuid|guid|pk")
 _LIKELY_ID = re.compile(r"(?:.* )?(?:id|no|nr|number|key)|index|row|unnamed 0|")
+_INDEX = ("", "column_1", "Unnamed: 0", "__index_level_0__")
 _EVIDENCE = ("identifier", "phone", "house_number")  # named like keys, but they belong to the thing
 
 
@@ -38,9 +39,14 @@ def find_id(given: Input, ignored: Collection[str]) -> str | None:
 
 
 def our_columns(given: Input) -> list[str]:
-    """The columns that an earlier deduplication added, which are no evidence."""
-    last = given.frame.columns[-3:]
-    return last if [name.rpartition("barm_")[2] for name in last] == ["cluster", "score", "review"] else []
+    """The columns that are no evidence: those that an earlier deduplication added, and a frame's saved index."""
+    last, unnamed = given.frame.columns[-3:], [column for column in given.frame.columns if column in _INDEX]
+    ours = last if [name.rpartition("barm_")[2] for name in last] == ["cluster", "score", "review"] else []
+    return ours + [column for column in unnamed if given.frame.width > 1 and _numbers_rows(given.text(column))]
+
+
+def _numbers_rows(values: pl.Series) -> bool:
+    return values.dtype == pl.String and values.str.contains(r"^\d{1,8}$").all() and values.is_unique().all()
 
 
 def sample_of(given: Input) -> Input:
@@ -64,7 +70,7 @@ class Column:
     def of(cls, given: Input, sample: Input, headers: tuple[str, ...]) -> "Column":
         def filled(source: Input) -> pl.Series:
             texts = [source.text(header) for header in headers]
-            texts = [text.list.join(" ") if text.dtype == pl.List else text for text in texts]
+            texts = [text.list.join("; ") if text.dtype == pl.List else text for text in texts]
             joined = pl.select(pl.concat_str(texts, separator=" ", ignore_nulls=True)).to_series()
             return standardise("", joined.replace("", None).drop_nulls().str.head(400)).drop_nulls()
 

@@ -11,6 +11,7 @@ from barm_core import Input, Options, Plan, Statistics, hookimpl
 from .kinds import kind_of
 from .planning import write_plan
 from .presets import paper
+from .priors import KINDS
 from .spellings import standardise
 
 
@@ -29,6 +30,11 @@ def barm_standardise(
     kind: str, values: pl.Series, counts: NDArray[np.int64] | None, statistics: Statistics | None
 ) -> pl.Series:
     return standardise(kind, values, counts, statistics)
+
+
+@hookimpl
+def barm_kinds() -> set[str]:
+    return KINDS
 
 
 @hookimpl

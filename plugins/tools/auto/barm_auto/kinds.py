@@ -32,7 +32,7 @@ def _share(matches: pl.Series) -> float:
 def kind_of(header: str, sample: pl.Series) -> str:
     """`sample` holds values in lower case, with no gaps and no placeholders."""
     hint = kind_by_header(header)
-    if _share(sample.str.contains(r"^[^@ ]+@[^@ ]+\.[^@ ]+$")) > 0.5:
+    if _share(sample.str.contains(r"^[^@ ]+@[^@ ]+\.[^@ ]+(?:[;, ].*)?$")) > 0.5:
         return "email"
     if _share(sample.str.contains(r"^(?:https?://|www\.)[^ ]+$")) > 0.5:
         return "link"

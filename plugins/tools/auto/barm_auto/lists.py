@@ -2,7 +2,6 @@
 
 import json
 import re
-from contextlib import suppress
 
 import polars as pl
 
@@ -10,6 +9,7 @@ from .vocabulary import PLACEHOLDERS
 
 _QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
 _ITEM, _BARE = rf"(?:{_QUOTED}|-?[0-9.]+|null|None|nan)", r"""[^\s,"{}]+"""
+_JSON_FOR = {"\\'": "'", '"': '\\"', "\\x": "\\u00"}  # Python's escapes
 WRITTEN_LIST = rf"^(?:\[\s*(?:{_ITEM}[,\s]*)*\]|\{{(?:(?:{_QUOTED}|{_BARE}),?)*\}})$"
 
 
@@ -22,10 +22,13 @@ def parsed(written: pl.Series) -> pl.Series:
 def _unquoted(item: str) -> str:
     if not re.fullmatch(_QUOTED, item):
         return item
-    if "\\" in item:
-        with suppress(ValueError):  # an escape that JSON does not have stays as it is
-            return str(json.loads(f'"{item[1:-1]}"'.replace("\\'", "'")).encode(errors="replace").decode())
-    return item[1:-1]
+    if "\\" not in item:
+        return item[1:-1]
+    as_json = re.sub(r'\\.|"', lambda sign: _JSON_FOR.get(sign[0], sign[0]), item[1:-1])
+    try:
+        return str(json.loads(f'"{as_json}"')).encode(errors="replace").decode()  # half a surrogate pair is not text
+    except ValueError:
+        return item[1:-1]
 
 
 def as_cell(lists: pl.Series, first_only: bool) -> pl.Series:

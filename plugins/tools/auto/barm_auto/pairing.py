@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from itertools import product
+from typing import TypeVar
 
 import polars as pl
 from attrs import define, field
@@ -24,6 +25,7 @@ _FAMILIES = [
 # Kinds so particular that two columns of one are a pair even if no value is shared.
 _PARTICULAR = {"person_name", "given_name", "middle_name", "surname", "authors", "birth_date", "gender", "email"}
 _PARTICULAR |= {"phone", "address", "house_number", "postcode", "city", "price", "year"}
+_MOST_UNPAIRED = 200  # columns of a side that are each tried against each: those with the most distinct values
 _PARTS = {
     "person_name": ["given_name", "middle_name", "surname"],
     "address": ["house_number", "address", "city", "region", "postcode"],
@@ -61,6 +63,9 @@ class Group:
         return str(
             hooks().barm_column_kind(header=next(filter(kind_by_header, headers), headers[0]), sample=self.sample)
         )
+
+
+Sampled = TypeVar("Sampled", Group, Column)
 
 
 def pair_columns(inputs: Sequence[Input], ids: Sequence[str | None], options: Options) -> list[Group]:
@@ -119,12 +124,18 @@ def _pair(groups: list[Group], source: int, free: list[Column]) -> list[Column]:
             group.columns[source] = candidate
             free.remove(candidate)
     open_groups = [group for group in groups if source not in group.columns]
-    offers = [(_affinity(group.first, candidate), group, candidate) for group, candidate in product(open_groups, free)]
+    tried = product(_most_varied(open_groups), _most_varied(free))
+    offers = [(_affinity(group.first, candidate), group, candidate) for group, candidate in tried]
     for affinity, group, candidate in sorted(offers, key=lambda offer: -offer[0]):
         if affinity >= 0.5 and source not in group.columns and candidate in free:
             group.columns[source] = candidate
             free.remove(candidate)
     return free
+
+
+def _most_varied(columns: list[Sampled]) -> list[Sampled]:
+    kept = set(sorted(columns, key=lambda column: -column.sample.n_unique())[:_MOST_UNPAIRED])
+    return [column for column in columns if column in kept]
 
 
 def _are_whole_and_part(one: Column, other: Column) -> bool:

@@ -13,6 +13,7 @@ from .priors import base_log_odds, comparisons_for
 from .subject import naming
 
 SMALL = 150_000  # rows up to which a search for nearest neighbours takes only a few seconds
+_LINK_THRESHOLD = 0.4  # so that one of two equally good partners, who score 0.5 each at most, is kept and flagged
 MOST_ATTRIBUTES, MOST_KEYS = 60, 12  # of a wider table, those with the most distinct values
 
 
@@ -29,11 +30,12 @@ def write_plan(inputs: Sequence[Input], options: Options, linking: bool) -> Plan
         for source, id_ in enumerate(ids)
     ]
     return Plan(
+        threshold=_LINK_THRESHOLD if linking else 0.5,
         base_log_odds=base_log_odds(main),
         attributes=tuple(attributes),
         blockers=_blockers(attributes, main, small),
         feedback=None if linking else Step("feedback"),
-        comparisons=tuple(comparisons_for(list(attributes), main, small)),
+        comparisons=tuple(comparisons_for(list(attributes), main, small, linking)),
         record_matcher=Step("logistic"),
         trainer=Step("selftaught"),
         clusterer=Step("average_link"),

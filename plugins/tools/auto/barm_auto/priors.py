@@ -23,6 +23,7 @@ def _by(plugin: str, agreement: float, conflict: float, neutral: float = 0.5, **
 
 _WORDS = _by("shared_words", 1.3, 0.8, neutral=0.3) + _by("shared_trigrams", 1.7, 1.7, over="shorter")
 _WORDS += _by("shared_trigrams", 0.4, 7, neutral=0.1)  # names with nothing in common veto
+_COVERED = _by("covered_words", 1, 1.5, neutral=0.55) + _by("covered_words", 1, 1.5, neutral=0.8, of="better")
 _PERSON = _by("given_name", 4.2, 14.5) + _by("surname", 4.5, 3) + _by("generation", 0, 9)
 _MAIN = {"organisation": _WORDS + _by("shared_numbers", 0.2, 5)} | dict.fromkeys(NAME_KINDS, _PERSON)
 _OTHER_MAIN = _WORDS + _by("shared_numbers", 0.2, 3.5)
@@ -67,6 +68,7 @@ _OF_PEOPLE = _OF_THINGS | {
 # With no name to bear it out, one changed character is as likely another value as a slip.
 _OF_THE_NAMELESS = _OF_THINGS | dict.fromkeys(["phone", "postcode"], _by("same_value", 3, 1))
 _OF_THE_NAMELESS["email"] = _by("same_value", 6, 3)
+KINDS = {*_OF_THINGS, *NAME_KINDS, *TEXT_KINDS}
 _OTHER = _by("shared_trigrams", 0.4, 0.3, neutral=0.3)
 
 _CODES = _by("shared_codes", 2.2, 1, neutral=0.3)
@@ -90,7 +92,9 @@ def _are_people(main: Sequence[Attribute]) -> bool:
     return any(attribute.kind in NAME_KINDS for attribute in main)
 
 
-def comparisons_for(attributes: Sequence[Attribute], main: Sequence[Attribute], small: bool) -> list[Comparison]:
+def comparisons_for(
+    attributes: Sequence[Attribute], main: Sequence[Attribute], small: bool, linking: bool
+) -> list[Comparison]:
     """`main` names the thing: a text, a full name, or a name's parts. A `small` table can afford dearer measures."""
     offers = {attribute: hooks().barm_comparisons(attribute=attribute) for attribute in attributes}
     proposed = [comparison for offer in offers.values() for comparisons in offer for comparison in comparisons]
@@ -110,6 +114,8 @@ def comparisons_for(attributes: Sequence[Attribute], main: Sequence[Attribute], 
     if names and not _are_people(main):
         coded = [attribute for attribute in attributes if attribute.kind in (*TEXT_KINDS, "code", "identifier")]
         decisive += _apply(_CODES, coded) + _apply(_WHOLE_RECORD + _STANDING_OUT, record, **named)
+        # In deduplication, a third look at the name drowns what the other columns say.
+        decisive += _apply(_COVERED, names) if small and (linking or len(attributes) == 1) else []
     elif names and named and small:
         decisive += _apply(_WHOLE_PERSON, record, **named)
 

@@ -1,5 +1,6 @@
 """The word lists of `vocabulary.toml`."""
 
+import functools
 import re
 import tomllib
 from importlib import resources
@@ -20,6 +21,7 @@ DATE_PARTS: dict[str, str] = _WORDS["date_parts"]
 NUMERALS: dict[str, str] = _WORDS["numerals"]
 
 
+@functools.lru_cache(maxsize=50_000)
 def header_words(header: str) -> str:
     """`firstName`, `First_Name` and `FIRST NAME` all give `first name`."""
     return textkit.clean(pl.Series([re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header)])).to_list()[0]
@@ -34,6 +36,7 @@ def is_contact(header: str) -> bool:
     return not set(header_words(header).split()).isdisjoint(_WORDS["contacts"].split(", "))
 
 
+@functools.lru_cache(maxsize=50_000)
 def kind_by_header(header: str) -> str | None:
     words = header_words(header)
     for kind, phrases in HEADERS.items():

@@ -7,6 +7,7 @@ from barm_core import Calibration, Clusterer, Constraints, MatchingMatrix, Recor
 from .clusters import FromClusters
 from .duplicates import duplicate_odds
 from .rivals import FromRivals, askers
+from .vetoes import softened
 
 
 @frozen
@@ -22,6 +23,7 @@ class SelfTaught:
     def train(
         self, matching: MatchingMatrix, matcher: RecordMatcher, clusterer: Clusterer, constraints: Constraints
     ) -> Calibration:
+        matching = softened(matching)
         pairs, odds = matching.positions, matching.prior_log_odds()
         verdicts = constraints.verdicts(pairs)
         constraints = evolve(constraints, duplicate_odds=duplicate_odds(pairs, odds, constraints.duplicate_odds))
@@ -40,4 +42,5 @@ class SelfTaught:
             odds = calibration.log_odds(matching, matcher)
             correction = lesson.trust * teacher.correction(odds, lesson)
             calibration, odds = evolve(calibration, shift=calibration.shift + correction), odds + correction
-        return calibration
+        # A matcher that was taught only clear cases is too sure of itself.
+        return evolve(calibration, scale=1 - calibration.trust * (1 - teacher.scale))

@@ -3,12 +3,15 @@
 import numpy as np
 from attrs import frozen
 
-from barm_core import Clusterer, Constraints, Floats, Mask, PositioningMatrix, in_parallel, probability
+from barm_core import Clusterer, Constraints, Floats, Mask, PositioningMatrix, Rows, in_parallel, probability
 
+from .choices import Choices
 from .lesson import Lesson
 
 _TIGHT, _USUAL, _LENIENT = 4.0, -0.5, -1.5  # the log odds at which clusters are cut
-_CUTS = np.arange(-8, 6, 0.25)  # the log odds among which the priors' cut is sought
+_CUTS = np.arange(-14, 6, 0.25)  # the log odds among which the priors' cut is sought
+_LOWEST_CUT = -8  # those below it only show the valley's far slope
+_STRAY, _DWARFED = -4.0, 3  # the log odds and the ratio of sizes from which a group may be another's stray
 _ENOUGH_MATCHES = 50  # to show a valley
 _MOST_DUPLICATES = 4.5  # per record: a short list of candidates cannot show more
 
@@ -18,6 +21,7 @@ class FromClusters:
     pairs: PositioningMatrix
     clusterer: Clusterer
     constraints: Constraints
+    scale = 0.6
 
     def start(self, odds: Floats) -> float:
         """How far to move the priors, which rank pairs well but cannot know where this table's matches end."""
@@ -34,18 +38,26 @@ class FromClusters:
         A pair that scores low by itself is what the matcher learns most from, and most easily wrong: a vague record
         can bridge two entities. So it counts as a match only within a very tight cluster.
         """
-        tight, usual, lenient = in_parallel(self._together, [odds - cut for cut in (_TIGHT, _USUAL, _LENIENT)])
+        clusterings = in_parallel(self._entities, [odds - cut for cut in (_TIGHT, _USUAL, _LENIENT)])
+        tight, usual, lenient = (entities[self.pairs.left] == entities[self.pairs.right] for entities in clusterings)
         matches = tight | (usual & (odds > _LENIENT))
-        others = ~matches & ~(lenient & (odds > _LENIENT))
+        others = ~matches & ~(lenient & (odds > _LENIENT)) & ~self._strays(clusterings[1], odds)
         return Lesson.of((np.flatnonzero(matches), True, 1.0), (np.flatnonzero(others), False, 1.0))
 
     def correction(self, odds: Floats, taught: Lesson) -> float:
         """None is needed, since the lesson holds matches and non-matches in their true proportion."""
         return 0.0
 
-    def _together(self, odds: Floats) -> Mask:
-        entities = self.clusterer.cluster(self.pairs, probability(odds), self.constraints)
-        return np.equal(entities[self.pairs.left], entities[self.pairs.right])
+    def _entities(self, odds: Floats) -> Rows:
+        return self.clusterer.cluster(self.pairs, probability(odds), self.constraints)
+
+    def _strays(self, entities: Rows, odds: Floats) -> Mask:
+        """The pairs between a small group and the much larger entity that is its nearest: no sure non-matches."""
+        sizes, one, other = np.bincount(entities), entities[self.pairs.left], entities[self.pairs.right]
+        small, large = np.where(sizes[one] > sizes[other], [other, one], [one, other])
+        apart = np.where((one != other) & (odds > _STRAY), odds, -np.inf)
+        nearest = Choices.among(small, apart).best
+        return (nearest >= 0) & (large[nearest] == large) & (sizes[large] >= _DWARFED * sizes[small])
 
 
 def _valley(levels: Floats, counts: Floats) -> float | None:
@@ -54,7 +66,7 @@ def _valley(levels: Floats, counts: Floats) -> float | None:
     matches = chances @ counts
     doubt = (chances * (1 - chances)) @ counts / np.maximum(matches, 1e-9)
     dips = (doubt < np.roll(doubt, 1)) & (doubt <= np.roll(doubt, -1))
-    dips &= (np.maximum.accumulate(doubt) > 1.15 * doubt) & (matches >= _ENOUGH_MATCHES)
+    dips &= (np.maximum.accumulate(doubt) > 1.15 * doubt) & (matches >= _ENOUGH_MATCHES) & (_CUTS >= _LOWEST_CUT)
     dips[-1] = False
     return float(_CUTS[dips][doubt[dips].argmin()]) if dips.any() else None
 

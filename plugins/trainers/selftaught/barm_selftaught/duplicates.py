@@ -27,8 +27,10 @@ def _from_partners(pairs: PositioningMatrix, odds: Floats, source: int) -> float
     # Look-alikes on both sides also crowd round one partner, but they leave other partners free.
     taken, on_offer = len(np.unique(wanted)), len(np.unique(other))
     duplicates = (max(len(wanted) - on_offer, 0) + len(wanted) - taken) / 2
-    # Near variants look like duplicates too, and where these are few they are mostly variants: hence the square.
-    return min(((duplicates + 1) / (taken + 3) / _THE_RULE) ** 2, 1.0)
+    # Near variants look like duplicates too, and where these are few they are mostly variants: hence the power. With
+    # nothing but a name, no other column has told any of them apart.
+    power = 5 if len(pairs.table.chosen()) == 1 else 2
+    return float(min(((duplicates + 1) / (taken + 3) / _THE_RULE) ** power, 1.0))
 
 
 def _from_own_pairs(pairs: PositioningMatrix, odds: Floats, source: int) -> float:

@@ -25,6 +25,7 @@ def askers(table: Table, duplicate_odds: tuple[float, ...]) -> tuple[int, ...]:
 class FromRivals:
     pairs: PositioningMatrix
     sides: tuple[int, ...]
+    scale = 0.8
 
     def start(self, odds: Floats) -> float:
         """The priors suppose that half the winners are matches."""
