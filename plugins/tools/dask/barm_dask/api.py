@@ -123,7 +123,7 @@ def _located(tables: Sequence[Location]) -> list[Path]:
 def _names(tables: Sequence[Location]) -> list[str]:
     """Names that differ. The core falls back on the tables' places if even their paths do not."""
     names = [Path(table).name or _path(table).name for table in tables]
-    return names if len(set(names)) == len(names) else list(map(os.fspath, tables))
+    return names if len(set(names)) == len(names) else [os.fspath(table) for table in tables]
 
 
 @contextmanager

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from attrs import frozen
 
-from barm_core import Counts, PartitionedBlocker, Rows, Statistics, Step, blame, load
+from barm_core import BarmError, Counts, PartitionedBlocker, Statistics, Step, blame, load
 
 from . import counting
 from .cluster import Cluster, Parts
@@ -14,13 +14,21 @@ from .spread import Spread
 from .stacking import Stacked
 
 
-def candidates(cluster: Cluster, stacked: Stacked, labelled: tuple[Rows, Rows]) -> Spread:
+def check_keyed(step: Step) -> None:
+    if not hasattr(load("blocker", step.plugin, **step.options), "keys"):
+        raise BarmError(
+            f"the blocker {step.plugin!r} needs all the rows at once, so it cannot be partitioned; "
+            "use one that offers keys, as in --blocker key"
+        )
+
+
+def candidates(cluster: Cluster, stacked: Stacked, labelled: pl.DataFrame) -> Spread:
     """The composite of the plan's blockers and the labelled pairs: `left` and `right`, each pair once."""
     (left, right), home = stacked.sides, stacked.home
 
     def to_one_end(part: int) -> tuple[pl.DataFrame, np.ndarray]:
         found = [pairs.read(part) for pairs in chosen]
-        found += [pl.DataFrame(labelled, ["row", "partner"], orient="col")] if part == 0 else []
+        found += [labelled.select(row="left", partner="right")] if part == 0 else []
         low, high = pl.min_horizontal("row", "partner"), pl.max_horizontal("row", "partner")
         pairs = pl.concat(found).filter(low < high, low < left.stop, high >= right.start).select(left=low, right=high)
         # Either end's part has one of the two rows already. Taking turns keeps the parts even.
@@ -57,7 +65,7 @@ def _pairs_of(cluster: Cluster, stacked: Stacked, step: Step) -> Spread:
     return cluster.keep(chosen)
 
 
-class _Uncounted(Exception):  # noqa: N818
+class _Uncounted(Exception):
     """Holds the statistics that a blocker offered."""
 
 

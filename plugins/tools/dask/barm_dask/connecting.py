@@ -5,34 +5,40 @@ import polars as pl
 
 from barm_core import components
 
-from .cluster import Cluster, Parts, scattered
+from .cluster import Cluster, Home, Parts
 from .partition import ends
 from .spread import Spread
 
 
-def connect(cluster: Cluster, pairs: Parts) -> Spread:
-    """Links from the lowest row of each component, as `left`, to each of its others. They lie with both their ends.
+def connect(cluster: Cluster, pairs: Parts, home: Home) -> Spread:
+    """At its home, each `row` that is joined to a lower one, with the lowest as its `component`.
 
-    Each part sees all the links of some rows, and replaces them with links to the lowest row that it can reach. That
-    about halves each chain, until all that is left is stars.
+    Each part sees all the links of its own rows, and replaces them with links to the lowest rows that they reach.
+    That shortens every chain by a share of its length, until only stars are left.
     """
-    home = scattered(cluster.parts)
 
-    def to_both_ends(links: Parts) -> Spread:
-        return cluster.shuffle(lambda part: (pl.concat([own := stars(links(part))] * 2), home(ends(own))))
+    def shortened(links: Parts) -> Spread:
+        def to_both_ends(part: int) -> tuple[pl.DataFrame, np.ndarray]:
+            stars = _stars(links(part))
+            return stars.vstack(stars), home(ends(stars))
 
-    def is_settled(part: int) -> bool:
+        return cluster.shuffle(to_both_ends)
+
+    def holds_only_stars(part: int) -> bool:
         own = links.read(part).unique()
         return own["right"].is_unique().all() and not own["left"].is_in(own["right"].implode()).any()
 
-    links = to_both_ends(pairs)
-    while not all(cluster.gather(is_settled)):
-        links = to_both_ends(links.read)
-    return links
+    def own_rows(part: int) -> pl.DataFrame:
+        own = links.read(part).unique().select(row="right", component="left")
+        return own.filter(home(own["row"]) == part)
+
+    links = shortened(pairs)
+    while not all(cluster.gather(holds_only_stars)):
+        links = shortened(links.read)
+    return cluster.keep(own_rows)
 
 
-def stars(pairs: pl.DataFrame) -> pl.DataFrame:
+def _stars(pairs: pl.DataFrame) -> pl.DataFrame:
     rows, places = np.unique(ends(pairs).to_numpy(), return_inverse=True)
-    component = components(len(rows), *np.split(places.astype(np.int32), 2))
-    lowest = rows[np.unique(component, return_index=True)[1]][component]
+    lowest = rows[components(len(rows), *np.split(places.astype(np.int32), 2))]
     return pl.DataFrame({"left": lowest, "right": rows}).filter(lowest < rows)

@@ -45,7 +45,7 @@ def summed(offers: pl.DataFrame) -> pl.DataFrame:
 
 
 def tell(cluster: Cluster, offers: Spread, sums: Callable[[int], pl.DataFrame]) -> Spread:
-    """For each part, what holds over all rows of the things that it offered. It needs no word of those it alone holds."""
+    """For each part, the sums of what it offered, wherever they are more than it saw itself."""
 
     def answer(part: int) -> tuple[pl.DataFrame, np.ndarray]:
         asked = offers.read(part).select("name", "key", "asker", seen="count")

@@ -5,35 +5,25 @@ from typing import Any
 
 from attrs import evolve
 
-from barm_core import BarmError, Input, Job, Labels, Options, Plan, load
+from barm_core import Input, Job, Labels, Options, Plan
 
-from .blocking import candidates
+from .blocking import candidates, check_keyed
 from .cluster import Cluster
 from .folders import write_part
 from .outcome import Tally
 from .partition import Whole
 from .reading import Pieces, with_ids
-from .resolving import settle
+from .resolving import lowest_that_counts, settle
 from .scoring import learn, score, with_rivals
 from .stacking import Stacked
 from .writing import write_entities, write_pairs
 
 
 def check_partitioned(plan: Plan) -> None:
-    """Value matchers, record matchers and clusterers work on partitions by contract. Blockers must say that they do."""
+    """Refuse a plugin that needs all the rows or all the pairs at once."""
     for step in plan.blockers:
-        if not hasattr(load("blocker", step.plugin, **step.options), "keys"):
-            raise BarmError(
-                f"the blocker {step.plugin!r} needs all the rows at once, so it cannot be partitioned; "
-                "use one that offers keys, as in --blocker key"
-            )
-    if (step := plan.feedback) and not hasattr(load("blocker", step.plugin, **step.options), "promising"):
-        raise BarmError(
-            f"the feedback blocker {step.plugin!r} needs all the pairs at once, so it cannot be partitioned; "
-            "use --feedback feedback or --feedback none"
-        )
-    if plan.min_precision:
-        raise BarmError("--min-precision needs all the scores at once, so it cannot be partitioned; use --threshold")
+        check_keyed(step)
+    lowest_that_counts(plan)
 
 
 def run_partitioned(

@@ -59,7 +59,7 @@ class Folder:
 
 
 def _parquet_files(location: Path) -> list[str]:
-    """In the order of their names, with 2 before 10. As in Spark and Arrow, those that begin with . or _ are no data."""
+    """In the order of their names, with 2 before 10. As in Arrow, those that begin with . or _ are no data."""
     if location.is_file():
         return [location.name]
     paths = [path.relative_to(location) for path in location.rglob("*") if path.is_file()]

@@ -1,6 +1,6 @@
 """`--scheduler` for `barm link` and `barm dedupe`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import click
@@ -28,4 +28,5 @@ def barm_run_elsewhere(
     from . import api
 
     api.refuse(name for name, value in added.items() if value and name not in ours)
-    return str((api.link if linking else api.dedupe)(*tables, **ours, **options))
+    run: Callable[..., object] = api.link if linking else api.dedupe
+    return str(run(*tables, **ours, **options))

@@ -45,12 +45,12 @@ class Partition:
 
 @frozen(eq=False)
 class Whole:
-    """What every partition is cut from. `constraints` are on a table of only the `labelled` rows."""
+    """What every partition is cut from. `labelled` has the pairs that go with the labels of `constraints`."""
 
     stacked: Stacked
     options: Options
     constraints: Constraints
-    labelled: tuple[Rows, Rows]
+    labelled: pl.DataFrame
     sums: Spread
 
     @classmethod
@@ -85,11 +85,12 @@ class Whole:
         }
         statistics = statistics.guided_by(model.statistics) if model else statistics
         job = Job(inputs, self.options, plan, table, self._constraints_within(table, numbers))
-        return Partition(numbers, job, Comparer(table, plan, statistics=statistics, rivals=rivals))
+        return Partition(numbers, job, Comparer(table, plan, statistics, rivals, job.constraints))
 
     def _constraints_within(self, table: Table, rows: Rows) -> Constraints:
-        inside = np.isin(self.labelled, rows).all(axis=0)
-        labelled = PositioningMatrix(table, *(np.searchsorted(rows, end[inside]) for end in self.labelled))
+        pairs = self.labelled.to_numpy()
+        inside = np.isin(pairs, rows).all(axis=1)
+        labelled = PositioningMatrix(table, *np.searchsorted(rows, pairs[inside]).T)
         return evolve(self.constraints, labelled=labelled, labels=self.constraints.labels[inside])
 
 
@@ -110,7 +111,7 @@ def _seen(stacked: Stacked, rows: pl.DataFrame) -> pl.DataFrame:
     return counting.as_frame(statistics)
 
 
-def _constraints(cluster: Cluster, stacked: Stacked, labels: Labels) -> tuple[Constraints, tuple[Rows, Rows]]:
+def _constraints(cluster: Cluster, stacked: Stacked, labels: Labels) -> tuple[Constraints, pl.DataFrame]:
     """The core checks and locates the labels, in a job of only the records that they name."""
     named = [*labels.ids, *(id_ for _, id_ in labels.discarded)]
 
@@ -126,4 +127,5 @@ def _constraints(cluster: Cluster, stacked: Stacked, labels: Labels) -> tuple[Co
     numbers[job.table.members["row"].to_numpy()] = rows["row"].to_numpy()[places]
     pairs = job.constraints.labelled or PositioningMatrix(job.table, [], [])
     one, other = numbers[pairs.left], numbers[pairs.right]
-    return evolve(job.constraints, labelled=None), (np.minimum(one, other), np.maximum(one, other))
+    labelled = pl.DataFrame({"left": np.minimum(one, other), "right": np.maximum(one, other)})
+    return evolve(job.constraints, labelled=None), labelled

@@ -1,9 +1,11 @@
-"""R in parts. No later stage looks across a pair that scores low, so each group of the others is settled in one part."""
+"""R in parts. No later stage looks across a pair that scores low, so the rows that the others connect settle alone."""
 
 import numpy as np
 import polars as pl
+from attrs import evolve
+from numpy.typing import NDArray
 
-from barm_core import Model, Plan, load
+from barm_core import BarmError, Model, Plan, Result, load, tally_matches
 
 from .cluster import Cluster, scattered
 from .connecting import connect
@@ -12,48 +14,60 @@ from .spread import Spread
 from .writing import placed
 
 
+def lowest_that_counts(plan: Plan) -> float:
+    """The score below which nothing looks across a pair: not the review column, the clusterer or the feedback."""
+    floor = plan.threshold / 2
+    for kind, step, method in ("clusterer", plan.clusterer, "weigh"), ("blocker", plan.feedback, "widen"):
+        if step and hasattr(plugin := load(kind, step.plugin, **step.options), method):
+            if not hasattr(plugin, "promising"):
+                raise BarmError(
+                    f"the {kind} {step.plugin!r} needs all the pairs at once, so it cannot be partitioned; "
+                    "choose another, or run it on one machine"
+                )
+            floor = min(floor, plugin.promising)
+    return floor
+
+
 def settle(cluster: Cluster, whole: Whole, scored: Spread, model: Model) -> Spread:
     """Cluster, feed back and answer. The answers go to the pieces that their records came from."""
-    stacked, home, floor = whole.stacked, scattered(cluster.parts), _floor(whole.stacked.plan)
-    labelled = pl.DataFrame(whole.labelled, ["left", "right"], orient="col")
+    plan = whole.stacked.plan
+    rows, pairs = _by_component(cluster, whole, scored)
+    partitions = whole.of_rows(cluster, rows)
+
+    def result(part: int, plan: Plan, tally: NDArray[np.int64] | None = None) -> Result:
+        partition, own = partitions(part), pairs.read(part).sort("left", "right")
+        job = evolve(partition.job, plan=plan)
+        return job.settle(partition.comparer, model, partition.blocking(own), own["score"].to_numpy(), tally)
+
+    def before_the_cut(part: int) -> NDArray[np.int64]:
+        return tally_matches(result(part, evolve(plan, min_precision=None)).resolution, plan.threshold)
+
+    tally = np.sum(cluster.gather(before_the_cut), axis=0) if plan.min_precision else None
+    return cluster.shuffle(lambda part: placed(result(part, plan, tally), whole.stacked.pieces))
+
+
+def _by_component(cluster: Cluster, whole: Whole, scored: Spread) -> tuple[Spread, Spread]:
+    """Each component's rows, with their records, and all the pairs within it, brought to one part."""
+    stacked, home, floor = whole.stacked, scattered(cluster.parts), lowest_that_counts(whole.stacked.plan)
+    matches = whole.labelled.filter(whole.constraints.labels == 1)
 
     def close(part: int) -> pl.DataFrame:
-        pairs = scored.read(part)
-        close = pairs.filter(pl.col("score") >= floor).drop("score")
-        return close.vstack(labelled.filter(whole.constraints.labels == 1)) if part == 0 else close
+        pairs = scored.read(part).filter(pl.col("score") >= floor).drop("score")
+        return pairs.vstack(matches) if part == 0 else pairs
 
-    def groups(part: int) -> pl.DataFrame:
-        return links.read(part).unique().select(row="right", group="left")
-
-    def pairs_by_group(part: int) -> tuple[pl.DataFrame, np.ndarray]:
+    def move_pairs(part: int) -> tuple[pl.DataFrame, np.ndarray]:
         pairs, known = scored.read(part), of_pairs.read(part)
-        left, right = (_group_of(pairs[end], known) for end in ("left", "right"))
+        left, right = (_component_of(pairs[end], known) for end in ("left", "right"))
         return pairs.filter(left == right), home(left.filter(left == right))
 
-    def rows_by_group(part: int) -> tuple[pl.DataFrame, np.ndarray]:
+    def move_rows(part: int) -> tuple[pl.DataFrame, np.ndarray]:
         rows = stacked.with_records(part)
-        return rows, home(_group_of(rows["row"], of_rows.read(part)))
+        return rows, home(_component_of(rows["row"], joined.read(part)))
 
-    def answer(part: int) -> tuple[pl.DataFrame, np.ndarray]:
-        partition, own = partitions(part), pairs.read(part).sort("left", "right")
-        result = partition.job.settle(partition.comparer, model, partition.blocking(own), own["score"].to_numpy())
-        return placed(result, stacked.pieces)
-
-    links = connect(cluster, close)
-    of_pairs = cluster.look_up(lambda part: ends(scored.read(part)), groups, "row", home)
-    of_rows = cluster.group(groups, "row", stacked.home)
-    pairs = cluster.shuffle(pairs_by_group)
-    partitions = whole.of_rows(cluster, cluster.shuffle(rows_by_group))
-    return cluster.shuffle(answer)
+    joined = connect(cluster, close, stacked.home)
+    of_pairs = cluster.look_up(lambda part: ends(scored.read(part)), joined.read, "row", stacked.home)
+    return cluster.shuffle(move_rows), cluster.shuffle(move_pairs)
 
 
-def _floor(plan: Plan) -> float:
-    """The lowest score that counts: for a row's review, or for feedback."""
-    feedback = plan.feedback and load("blocker", plan.feedback.plugin, **plan.feedback.options)
-    return min(plan.threshold / 2, feedback.promising if feedback else 1.0)
-
-
-def _group_of(rows: pl.Series, known: pl.DataFrame) -> pl.Series:
-    """A group is named by its lowest row, which has no entry."""
-    known = known.unique()
-    return rows.replace(known["row"], known["group"])
+def _component_of(rows: pl.Series, known: pl.DataFrame) -> pl.Series:
+    return rows.replace(known["row"], known["component"])

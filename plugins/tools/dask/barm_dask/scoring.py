@@ -59,10 +59,8 @@ def learn(cluster: Cluster, whole: Whole, pairs: Spread) -> Model:
         partition = partitions(part)
         return partition.job.learn(partition.comparer.matching(partition.blocking(sample)), Statistics())
 
-    left, right = np.hstack([training_pairs(len(whole.stacked.rows), len(pairs), passing), whole.labelled])
-    border = whole.stacked.sides
-    sample = pl.DataFrame({"left": left, "right": right}).unique().sort("left", "right")
-    sample = sample.filter(pl.col("left") < border[0].stop, pl.col("right") >= border[1].start)
+    left, right = training_pairs(len(whole.stacked.rows), len(pairs), passing)
+    sample = pl.DataFrame({"left": left, "right": right}).vstack(whole.labelled).unique().sort("left", "right")
     partitions = whole.around(cluster, lambda part: sample if part == 0 else sample.clear())
     return cluster.map(train, [0])[0]
 

@@ -18,7 +18,7 @@ _CLUSTER = -3  # the place of that column, whose name takes a prefix where the i
 
 
 def placed(result: Result, pieces: Pieces) -> tuple[pl.DataFrame, np.ndarray]:
-    """A partition's answer, and the piece that each row belongs with. For now a cluster is named by its first member."""
+    """A partition's answer, with each cluster named by its first member, and the piece that each row belongs with."""
     piece_of = ranged(pieces.starts)
     if result.table.linking:
         return result.pairs, piece_of(result.pairs.select(pl.coalesce(_ORDER)).to_series())

@@ -1,0 +1,40 @@
+import numpy as np
+import polars as pl
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from barm_dask.cluster import Cluster, ranged
+from barm_dask.connecting import connect
+
+
+class InTheClient(Cluster):
+    calls = 0
+
+    def map(self, work, items):
+        self.calls += 1
+        return list(map(work, items))
+
+
+def connected(folder, pairs, rows, parts):
+    cluster = InTheClient(None, folder, parts=parts)
+    frame = pl.DataFrame(pairs, {"left": pl.Int32, "right": pl.Int32}, orient="row")
+    found = connect(cluster, lambda part: frame[part::parts], ranged(np.arange(parts) * rows // parts))
+    return dict(row for part in range(parts) for row in found.read(part).rows()), cluster.calls
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=30)
+@given(st.lists(st.tuples(st.integers(0, 39), st.integers(0, 39)), max_size=45), st.integers(1, 6))
+def test_each_row_gets_the_lowest_that_it_is_connected_to(tmp_path_factory, pairs, parts):
+    lowest = list(range(40))
+    for one, other in pairs:
+        low, high = sorted([lowest[one], lowest[other]])
+        lowest = [low if label == high else label for label in lowest]
+    found, _ = connected(tmp_path_factory.mktemp("scratch"), pairs, 40, parts)
+    assert found == {row: label for row, label in enumerate(lowest) if label < row}
+
+
+def test_a_long_chain_takes_few_rounds(tmp_path):
+    chain = np.random.default_rng(0).permutation(5000)
+    found, calls = connected(tmp_path, np.column_stack([chain[1:], chain[:-1]]), 5000, 12)
+    assert found == dict.fromkeys(range(1, 5000), 0)
+    assert calls < 30
