@@ -11,6 +11,7 @@ from attrs import evolve, field, frozen
 
 from . import registry
 from .errors import BarmError, blame, unknown, without_passwords
+from .limits import check_table
 from .storage import Location
 
 if TYPE_CHECKING:
@@ -93,8 +94,10 @@ class Input:
 
 def leaves(value: object) -> Iterator[str]:
     """What a list or a struct holds, however deep, without the names of its fields."""
-    if isinstance(value, dict | list | tuple | set | np.ndarray):
-        for part in value.values() if isinstance(value, dict) else sorted(value) if isinstance(value, set) else value:
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list | tuple | set | np.ndarray):
+        for part in sorted(value, key=str) if isinstance(value, set) else value:
             yield from leaves(part)
     elif value is not None:
         yield str(value)
@@ -113,6 +116,8 @@ def read_all(tables: Sequence[Any], linking: bool, reading: Sequence[dict[str, A
     registry.progress("Reading")
     places = ["left", "right"] if linking else [f"table{number + 1}" for number in range(len(tables))]
     inputs = [Input.read(table, place, **how) for table, place, how in zip(tables, places, reading, strict=True)]
+    for given in inputs:
+        check_table(given.name, given.frame)
     paths = [given.location for given in inputs if given.location and "://" not in given.location]
     names = next(names for names in ([given.name for given in inputs], paths, places) if len(set(names)) == len(inputs))
     return tuple(evolve(given, name=name) for given, name in zip(inputs, names, strict=True))

@@ -1,5 +1,6 @@
 """The two tables that users take away: our columns, and theirs exactly as they came."""
 
+import re
 from collections.abc import Collection, Sequence
 
 import numpy as np
@@ -37,6 +38,8 @@ def _stacked(inputs: Sequence[Input], frames: list[pl.DataFrame]) -> pl.DataFram
     """Several sources' rows under one header, after a column that names each row's source."""
     if len(frames) == 1:
         return frames[0]
+    headers = shared_headers([frame.columns for frame in frames])
+    frames = [pl.DataFrame(dict(zip(names, frame, strict=True))) for names, frame in zip(headers, frames, strict=True)]
     types: dict[str, set[pl.DataType]] = {}
     for column in (column for frame in frames for column in frame if column.dtype != pl.Null):
         types.setdefault(column.name, set()).add(column.dtype)
@@ -47,6 +50,17 @@ def _stacked(inputs: Sequence[Input], frames: list[pl.DataFrame]) -> pl.DataFram
     source = np.repeat(np.arange(len(inputs)), [given.frame.height for given in inputs])
     names = pl.Series(_free_name("source", records.columns), [given.name for given in inputs])
     return records.insert_column(0, names.gather(source))
+
+
+def shared_headers(headers: Sequence[Sequence[str]]) -> list[list[str]]:
+    """Each source's headers, with those that differ only in case or spacing spelt as they first were."""
+    first: dict[str, str] = {}
+    shared = []
+    for names in headers:
+        keys = [re.sub(r"[\s_]", "", name.casefold()) for name in names]
+        plain = {name: key for name, key in zip(names, keys, strict=True) if keys.count(key) == 1}
+        shared.append([first.setdefault(plain[name], name) if name in plain else name for name in names])
+    return shared
 
 
 def _free_name(name: str, columns: Collection[str]) -> str:

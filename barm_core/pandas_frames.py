@@ -7,6 +7,7 @@ import pandas as pd  # type: ignore[import-untyped, unused-ignore]
 import polars as pl
 
 from .inputs import Input, leaves
+from .layout import shared_headers
 from .plan import Plan
 
 
@@ -57,7 +58,10 @@ def pairs(result: pl.DataFrame, members: pl.DataFrame, inputs: Sequence[Input], 
 def _stacked(result: pl.DataFrame | None, inputs: Sequence[Input], frames: list[Any]) -> Any:
     if len(frames) == 1:
         return frames[0]
-    records = pd.concat(map(_allowing_gaps, frames), ignore_index=True)
+    labels = {str(label): label for frame in frames for label in frame.columns}  # pandas takes more than text for one
+    headers = shared_headers([list(map(str, frame.columns)) for frame in frames])
+    alike = (frame.set_axis(list(map(labels.get, names)), axis=1) for frame, names in zip(frames, headers, strict=True))
+    records = pd.concat(map(_allowing_gaps, alike), ignore_index=True)
     names = [given.name for given in inputs for _ in range(given.frame.height)]
     return pd.concat([pd.Series(names, name=None if result is None else result.columns[0]), records], axis=1)
 

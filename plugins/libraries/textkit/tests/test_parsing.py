@@ -79,6 +79,7 @@ def test_numbers_come_back_as_they_were_formatted(signs, frame):
         (["12,50", "12.50", "9.99"], [12.5, 12.5, 9.99]),
         (["1,5", "2,5", "12.50", "1.5e3", "1234.567"], [1.5, 2.5, 12.5, 1500, 1234.567]),
         (["-$5", "\u22125", ".5", "Rs. 1,23,456"], [-5, -5, 0.5, 123456]),
+        (["($1,234.50)", "$(5)"], [-1234.5, -5]),
         (["3 to 5", "12 x 100", "none", "1e999", "", None], [None] * 6),
     ],
 )
@@ -101,3 +102,40 @@ def test_a_proof_in_one_partition_holds_in_another(parse, open_value, proof, exp
 @given(st.lists(st.none() | st.text() | st.text("0123٣ -/.,:e\0\n")))
 def test_any_text_gives_a_row_each(texts):
     assert len(dates(*texts)) == len(numbers(*texts)) == len(texts)
+
+
+@pytest.mark.parametrize(
+    ("parse", "texts", "expected"),
+    [
+        (textkit.parse_dates, ["01/02/2003", "25/12/2003", "12/26/2003", "12/27/2003"], (2003, 2, 1)),
+        (textkit.parse_numbers, ["1,234", "5,5", "6.5", "7.5"], (1.234,)),
+    ],
+)
+def test_a_value_has_as_much_say_as_it_has_rows(parse, texts, expected):
+    assert pl.DataFrame(parse(pl.Series(texts))).row(0) != expected
+    assert pl.DataFrame(parse(pl.Series(texts), counts=np.array([1, 3, 1, 1]))).row(0) == expected
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=60)
+@given(
+    st.lists(st.dates(datetime.date(1500, 1, 1), datetime.date(2099, 12, 31)), max_size=6),
+    st.sampled_from(["{d}_{m}_{y}", "{m}_{d}_{y}", "{d:02}_{m:02}_{y}", "{m:02}_{d:02}_{y}", "{y}_{m}_{d}"]),
+    st.sampled_from("/.- "),
+    st.sampled_from(["", " 00:00:00", "T09:30:00Z", " 9:30 PM"]),
+)
+def test_one_date_that_proves_the_order_decides_its_column(days, order, gap, time):
+    days = [*days, datetime.date(2003, 12, 25)]
+    written = (order.format(d=day.day, m=day.month, y=day.year).replace("_", gap) + time for day in days)
+    assert dates(*written) == [day.timetuple()[:3] for day in days]
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=60)
+@given(
+    st.lists(st.decimals(-(10**9), 10**9, places=3), max_size=6),
+    st.sampled_from([",.", ".,", " ,", "'.", ["", "."], ["", ","]]),
+    st.sampled_from(["{}", "£{}", "{} €", "CHF {}", " {} "]),
+)
+def test_one_number_that_proves_the_decimal_sign_decides_its_column(amounts, signs, frame):
+    amounts, local = [*amounts, 2.5], str.maketrans(dict(zip(",.", signs, strict=True)))
+    written = (frame.format(f"{amount:,}".translate(local)) for amount in map(float, amounts))
+    assert numbers(*written) == list(map(float, amounts))

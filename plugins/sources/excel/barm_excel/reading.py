@@ -15,6 +15,7 @@ from barm_files import SAMPLE_LINES, header_and_start, read_bytes, sheet_layout,
 from .cells import as_column, as_text
 from .zeros import show_leading_zeros
 
+LONGEST_NOTE = 20  # rows of a single column that are taken for a note beside a table
 log = logging.getLogger("barm")
 
 
@@ -35,7 +36,7 @@ def read_sheet(location: str, wanted: str | None) -> pl.DataFrame:
 
 
 def _chosen(book: calamine.CalamineWorkbook, location: str, wanted: str | None) -> calamine.CalamineSheet:
-    """The sheet asked for, or else the only one that shows anything."""
+    """The sheet asked for, or else the only one that shows a table."""
     sheets = {each.name: each for each in book.sheets_metadata if each.typ == calamine.SheetTypeEnum.WorkSheet}
     merges = not location.lower().endswith(".ods")  # Calamine cannot list them there
     if wanted:
@@ -47,11 +48,14 @@ def _chosen(book: calamine.CalamineWorkbook, location: str, wanted: str | None) 
     shown = [sheet for sheet in filled if sheets[sheet.name].visible == calamine.SheetVisibleEnum.Visible] or filled
     if not shown:
         raise BarmError(f"{location} is empty; name a workbook that holds a table")
-    if len(shown) > 1:
+    tables = [sheet for sheet in shown if sheet.width > 1 or sheet.height > LONGEST_NOTE] or shown
+    if len(tables) > 1:
         raise BarmError(f"{location} has several sheets: {_names(shown)}; choose one with --sheet")
-    if hidden := [sheet for sheet in filled if sheet is not shown[0]]:
-        log.warning("%s: read the sheet %r; left out, being hidden: %s", location, shown[0].name, _names(hidden))
-    return shown[0]
+    if others := [sheet for sheet in filled if sheet is not tables[0]]:
+        log.warning(
+            "%s: read the sheet %r and not %s; --sheet chooses another", location, tables[0].name, _names(others)
+        )
+    return tables[0]
 
 
 def _names(sheets: Sequence[calamine.CalamineSheet]) -> str:

@@ -48,7 +48,11 @@ def made_inert(frame: pl.DataFrame) -> pl.DataFrame:
 
 def restored(frame: pl.DataFrame) -> pl.DataFrame:
     """Undo `made_inert`."""
-    return _change_text(frame, lambda cells: _change_formulas(cells, _INERT, "$1"))
+    return _change_text(frame, _restored)
+
+
+def _restored(cells: pl.Series) -> pl.Series:
+    return _change_formulas(cells, _INERT, "$1") if cells.str.starts_with("'").any() else cells
 
 
 def _change_text(frame: pl.DataFrame, change: Callable[[pl.Series], pl.Series]) -> pl.DataFrame:

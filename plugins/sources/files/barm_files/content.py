@@ -1,17 +1,22 @@
 """A file's bytes, and its text. A location is a literal path, so Polars is only ever handed bytes or an open file."""
 
+import codecs
+import logging
+import re
 import zlib
 from pathlib import Path
 from typing import Literal
 
 from barm_core import BarmError
 
+_PIECE = 1 << 18
 _GZIP = b"\x1f\x8b"
 _NOT_TEXT = {
     b"PK\x03\x04": "is a workbook or a zip file; give a workbook the ending .xlsx, and unpack a zip file",
     b"\xd0\xcf\x11\xe0": "is a workbook or another Office file; give a workbook the ending .xls",
     b"PAR1\x15": "is a Parquet file; give it the ending .parquet",
 }
+log = logging.getLogger("barm")
 
 
 def read_bytes(location: str) -> bytes:
@@ -48,18 +53,30 @@ def read_utf8(location: str, encoding: str | None) -> bytes:
 
 
 def _detected(content: bytes, location: str) -> bytes:
-    if content.isascii():
+    if _is_utf8(content):  # charset_normalizer takes some UTF-8 for Windows-1252: a short file, or one with odd signs
         return content
     import charset_normalizer
 
-    matches = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"])
-    match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)  # `best` misreads short UTF-8
+    match = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if match is None:
         raise BarmError(
             f"{location} is not text in UTF-8, UTF-16 or Windows-1252; "
             "save it in UTF-8, or name its encoding with --encoding"
         )
-    return content if match.encoding == "utf_8" else str(match).encode()
+    # Nearly any bytes pass for Windows-1252, so only a person can tell.
+    if match.encoding == "cp1252" and (sign := re.search(r"[^\0-\x7f]", str(match))):
+        around = str(match)[max(sign.start() - 12, 0) : sign.end() + 12]
+        log.warning("%s: read as Windows-1252; if %r is misspelt, name the encoding with --encoding", location, around)
+    return str(match).encode()
+
+
+def _is_utf8(content: bytes) -> bool:
+    """A piece at a time, so as never to hold a second copy of a large file."""
+    pieces = (content[start : start + _PIECE] for start in range(0, len(content), _PIECE))
+    try:
+        return all(codecs.iterdecode(pieces, "utf-8"))
+    except UnicodeDecodeError:
+        return False
 
 
 def _recoded(content: bytes, location: str, encoding: str) -> bytes:

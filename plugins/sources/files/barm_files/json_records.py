@@ -14,7 +14,7 @@ from .cells import as_json
 
 
 def read_records(content: bytes, name: str) -> pl.DataFrame:
-    is_array = bool(re.match(rb"\s*\[\s*\{", content))
+    is_array = bool(re.match(rb"\s*\[\s*[{\]]", content))
     with suppress(pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
         table = (pl.read_json if is_array else pl.read_ndjson)(content, infer_schema_length=None)
         if table.width:

@@ -9,7 +9,7 @@ from attrs import evolve, frozen
 
 from barm_core import BarmError
 
-from .headers import names_a_column
+from .headers import is_header, names_a_column
 
 SAMPLE_LINES = 200
 SEPARATORS = ",;\t|"
@@ -69,6 +69,15 @@ class Layout:
         return not self.body or fmean(len(row.cells) > 1 for row in self.body) >= 0.75
 
     @property
+    def has_header(self) -> bool | None:
+        return is_header(self.header.cells, [row.cells for row in self.body])
+
+    @property
+    def is_punctuation(self) -> bool:
+        """Whether the separator is only that, as under `Company, legal name` or in a bare list of `Holm, Petra`."""
+        return self.header.spaced and (not self.splits or (self.width == 2 and not self.has_header))
+
+    @property
     def heads_figures(self) -> bool:
         """Whether a column of figures has a word above it, as only a header does."""
         columns = ([cell for row in self.body for cell in row.cells[at : at + 1] if cell] for at in range(self.width))
@@ -92,7 +101,7 @@ def find_layout(lines: Sequence[str], name: str, usual: str) -> Layout:
     if not all(splits.values()):
         raise BarmError(f"{name} is empty; name a file with a header row")
     layouts = [_layout(rows, separator) for separator, rows in splits.items()]
-    tables = [layout for layout in layouts if layout.width > 1 and (layout.splits or not layout.header.spaced)]
+    tables = [layout for layout in layouts if layout.width > 1 and not layout.is_punctuation]
     untitled = [table for table in tables if not table.titles]
     if any(table.header.worded and table.splits and not table.header.spaced for table in untitled):
         tables = untitled  # a good header under one separator is no title under another

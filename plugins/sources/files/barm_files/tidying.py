@@ -6,7 +6,6 @@ from itertools import count
 
 import polars as pl
 
-from .headers import is_header
 from .layout import Layout
 
 log = logging.getLogger("barm")
@@ -29,7 +28,7 @@ def header_and_start(layout: Layout, name: str) -> tuple[list[str], int]:
     if layout.titles:
         titles = " / ".join(cell for title in layout.titles for cell in title.filled)
         log.warning("%s: the table starts on line %d; left out what is above it: %.200r", name, place, titles)
-    verdict, shown = is_header(first, [row.cells for row in layout.body]), ", ".join(layout.header.filled)
+    verdict, shown = layout.has_header, ", ".join(layout.header.filled)
     if verdict is False:
         message = "%s: line %d, %.80r, is read as a record; if it is the header, put `name` or `id` in it"
         log.warning(message, name, place, shown)

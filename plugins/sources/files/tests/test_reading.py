@@ -38,8 +38,9 @@ def test_encodings_separators_and_line_endings(read, encoding, separator, ending
     assert read(text.encode(encoding)) == [tuple(HEADER), *ROWS]
 
 
-def test_short_utf8_is_not_taken_for_windows_1252(read):
-    assert read("id,name,x\n0,Müller,€5\n")[1] == ("0", "Müller", "€5")
+@pytest.mark.parametrize("cells", [("Müller", "€5"), ("Ann", "\x91"), ("Ã©Ã¨Ã¼", "§¤¦¬")])
+def test_utf8_is_never_taken_for_windows_1252(read, cells):
+    assert read(saved([HEADER, ["0", *cells]]))[1] == ("0", *cells)
 
 
 @pytest.mark.parametrize("separator", ",;\t|")

@@ -8,10 +8,20 @@ from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
 from barm_core import BarmError
-from barm_files import Delimited, Parquet
+from barm_files import Delimited, Json, Parquet
 
 TABLE = pl.DataFrame({"id": ["007", "8"], "name": ["Holm, Petra", None]})
-FORMATS = pytest.mark.parametrize(("source", "ending"), [(Delimited(), "csv"), (Parquet(), "parquet")])
+FORMATS = pytest.mark.parametrize(
+    ("source", "ending"),
+    [
+        (Delimited(), "csv"),
+        (Delimited(), "csv.gz"),
+        (Json(), "jsonl"),
+        (Json(), "jsonl.gz"),
+        (Json(), "json"),
+        (Parquet(), "parquet"),
+    ],
+)
 
 
 def written(frame, path):
@@ -59,6 +69,8 @@ def test_every_type_of_column_can_be_written(tmp_path):
     }
     frame = pl.DataFrame({name: values for name, (values, _) in columns.items()})
     assert written(frame, tmp_path / "a.csv") == [list(columns), [text for _, text in columns.values()]]
+    Json().write(frame, str(tmp_path / "a.jsonl"))
+    assert Json().read(str(tmp_path / "a.jsonl")).columns == frame.columns
     Parquet().write(frame, str(tmp_path / "a.parquet"))
     assert_frame_equal(Parquet().read(str(tmp_path / "a.parquet")).drop("object"), frame.drop("object"))
 

@@ -98,13 +98,16 @@ def _organisation(text: pl.Series) -> pl.Series:
     )
 
 
+def serials_as_dates(text: pl.Series) -> pl.Series:
+    days = text.str.extract(SERIAL_DATE).cast(pl.Int32)
+    return (days - _SERIAL_OF_1970).cast(pl.Date).cast(pl.String).fill_null(text)
+
+
 def _date(text: pl.Series, statistics: Statistics | None, counts: Weights | None) -> pl.Series:
     """ISO 8601, as far as it is known. What is no date stays as it is."""
-    days = text.str.extract(SERIAL_DATE).cast(pl.Int32)
-    spelt = (days - _SERIAL_OF_1970).cast(pl.Date).cast(pl.String).fill_null(text)
     parts = [pl.col(part).cast(pl.String).str.zfill(2) for part in ("year", "month", "day")]
     joined = pl.concat_str(parts, separator="-", ignore_nulls=True)
-    dates = textkit.parse_dates(spelt, statistics, counts).select(joined).to_series()
+    dates = textkit.parse_dates(serials_as_dates(text), statistics, counts).select(joined).to_series()
     dates = dates.zip_with(dates != "", text)
     return _without(dates, dates.is_in(PLACEHOLDER_DATES) | dates.str.contains("^(?:0+|000[01].*|0*-00-00)$"))
 
