@@ -1,5 +1,6 @@
 """Files written whole or not at all, and the versioned archive that models and matrices are stored in."""
 
+import io
 import json
 import os
 import secrets
@@ -81,8 +82,11 @@ def save_archive(path: Location, holds: str, content: dict[str, Any]) -> None:
         return {"$array": name}
 
     text = json.dumps({"holds": holds, "version": ARCHIVE_VERSION, **content}, default=set_aside)
-    with whole_file(path) as draft, draft.open("wb") as file:
-        np.savez_compressed(file, allow_pickle=False, json=np.frombuffer(text.encode(), np.uint8), **arrays)
+    np.savez_compressed(
+        packed := io.BytesIO(), allow_pickle=False, json=np.frombuffer(text.encode(), np.uint8), **arrays
+    )
+    with whole_file(path) as draft:
+        draft.write_bytes(packed.getbuffer())
 
 
 def load_archive(path: Location, holds: str) -> dict[str, Any]:

@@ -1,0 +1,114 @@
+"""A write that is cut off leaves the earlier output whole, and no output replaces an input."""
+
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from barm_core.cli import main
+
+TABLES = ["out.csv", "out.tsv", "out.csv.gz", "out.parquet", "out.xlsx", "out.jsonl", "out.json", "out.sqlite"]
+WRITES = {name: f"link shop.csv library.csv -q -o {name}" for name in TABLES} | {
+    "model.barm": "dedupe shop.csv -q -o /dev/null --save-model model.barm",
+    "plan.toml": "plan shop.csv library.csv -o plan.toml",
+    "blocks.npz": "block shop.csv --save blocks.npz",
+    "report.html": "report shop.csv library.csv -o report.html",
+}
+# A limit on the size of files stands for a full disk. Its signal comes in mid-write, which is when to be killed too.
+CHILD = """
+import os, resource, signal, sys
+from click.testing import CliRunner
+from barm_core.cli import main
+
+end, *commands = sys.argv[1:]
+sys.dont_write_bytecode = True
+if int(end):
+    signal.signal(signal.SIGXFSZ, lambda *_: os.kill(os.getpid(), int(end)))
+resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))
+for command in commands:
+    run = CliRunner().invoke(main, command.split(), catch_exceptions=False)
+    print(run.exit_code, run.stderr.strip())
+"""
+
+
+def cut_off(end, commands):
+    return subprocess.run([sys.executable, "-c", CHILD, str(int(end)), *commands], capture_output=True, text=True)
+
+
+def files():
+    return {path.name: path.read_bytes() for path in Path().iterdir()}
+
+
+@pytest.fixture(scope="module")
+def earlier_outputs(tmp_path_factory, books):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder := tmp_path_factory.mktemp("earlier"))
+        for path in books:
+            shutil.copy(path, ".")
+        for command in WRITES.values():
+            assert CliRunner().invoke(main, command.split(), catch_exceptions=False).exit_code == 0
+    return folder
+
+
+@pytest.fixture
+def before(cli, earlier_outputs):
+    shutil.copytree(earlier_outputs, ".", dirs_exist_ok=True)
+    return files()
+
+
+def test_a_full_disk(before):
+    first_writes = [WRITES[name].replace("out.", "new.") for name in TABLES]
+    run = cut_off(0, [*WRITES.values(), *first_writes])
+    names = [*WRITES, *(name.replace("out.", "new.") for name in TABLES)]
+    for name, line in zip(names, run.stdout.splitlines(), strict=True):
+        assert line.startswith(f"1 Error: cannot write {name}: ")
+        assert "space" in line
+    assert run.stderr == ""
+    assert files() == before
+
+
+def test_ctrl_c(before):
+    run = cut_off(signal.SIGINT, WRITES.values())
+    assert run.stdout.splitlines() == ["1 Aborted!"] * len(WRITES)
+    assert files() == before
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.csv.gz", "out.parquet", "out.xlsx", "out.jsonl", "model.barm"])
+def test_kill_9(before, name):
+    assert cut_off(signal.SIGKILL, [WRITES[name]]).returncode == -signal.SIGKILL
+    assert {name: content for name, content in files().items() if not name.endswith(".part")} == before
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "link shop.csv library.csv -o library.csv",
+        "link shop.csv library.csv -o hard.csv",
+        "link shop.csv library.csv -o soft.csv",
+        "link shop.csv library.csv --labels out.csv -o out.csv",
+        "dedupe out.xlsx -o out.xlsx",
+        "dedupe out.sqlite -o out.sqlite",
+        "dedupe sqlite:///out.sqlite -o sqlite:///./out.sqlite?table=barm_results",
+        "dedupe sqlite:///out.sqlite -o new.csv --save-model out.sqlite",
+        "dedupe shop.csv -o new.csv --save-model shop.csv",
+        "dedupe shop.csv -o new.csv --model model.barm --save-model model.barm",
+        "dedupe shop.csv -o new.csv --report shop.csv",
+        "dedupe shop.csv -o new.csv --merged shop.csv",
+        "plan shop.csv library.csv --plan plan.toml -o plan.toml",
+        "block shop.csv --blocks blocks.npz --save blocks.npz",
+        "block shop.csv -o shop.csv",
+        "report shop.csv -o shop.csv",
+        "label shop.csv -o shop.csv --terminal",
+    ],
+)
+def test_an_output_never_replaces_an_input(cli, before, command):
+    Path("hard.csv").hardlink_to("shop.csv")
+    Path("soft.csv").symlink_to("shop.csv")
+    run = cli(*command.split())
+    assert (run.exit_code, len(run.stderr.splitlines())) == (1, 1)
+    assert "would replace" in run.stderr
+    assert files() == before | dict.fromkeys(["hard.csv", "soft.csv"], before["shop.csv"])
