@@ -175,7 +175,7 @@ FAULTS = [
     ("a.csv", "id,name\n7,Ann\n8,Bo\n7,Cy\n", "a.csv uses the id '7' twice, in rows 1 and 3 of the column 'id'; mend"),
     ("a.csv.gz", gzip.compress(b"id,name\n1,Ann\n")[:-9], "a.csv.gz is a damaged or incomplete gzip file; copy"),
     ("a.jsonl", '{"name": "Ann"}\n{"name": "B', "a.jsonl: line 2 is not valid JSON"),
-    ("a.xlsx", TWO_SHEETS[:-99], "a.xlsx is damaged or is not a workbook; save"),
+    ("a.xlsx", TWO_SHEETS[:-99], "a.xlsx is damaged or is not a workbook ("),
     ("a.xlsx", TWO_SHEETS, "a.xlsx has several sheets: 'A', 'B'; choose one with --sheet"),
 ]
 

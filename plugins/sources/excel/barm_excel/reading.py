@@ -2,6 +2,8 @@
 
 import io
 import logging
+import zipfile
+import zlib
 from collections.abc import Sequence
 from itertools import islice
 from typing import Any
@@ -15,6 +17,7 @@ from barm_files import SAMPLE_LINES, header_and_start, read_bytes, sheet_layout,
 from .cells import as_column, as_text
 from .zeros import show_leading_zeros
 
+_DAMAGE = calamine.CalamineError, zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, OSError
 LONGEST_NOTE = 20  # rows of a single column that are taken for a note beside a table
 log = logging.getLogger("barm")
 
@@ -22,17 +25,25 @@ log = logging.getLogger("barm")
 def read_sheet(location: str, wanted: str | None) -> pl.DataFrame:
     content = read_bytes(location)
     try:
+        _check_sums(content)
         sheet = _chosen(calamine.load_workbook(io.BytesIO(content)), location, wanted)
         rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
+        show_leading_zeros(rows, content, sheet.name)
     except calamine.PasswordError as error:
         raise BarmError(f"{location} is locked with a password; save a copy without one") from error
-    except (calamine.CalamineError, OSError, pl.exceptions.PanicException) as error:
+    except _DAMAGE as error:
         raise BarmError(
-            f"{location} is damaged or is not a workbook; save it again, or if it is text give it the ending .csv"
+            f"{location} is damaged or is not a workbook ({error}); "
+            "save it again, or if it is text give it the ending .csv"
         ) from error
-    show_leading_zeros(rows, content, sheet.name)
     _fill_merged(rows, sheet)
     return _table([row[sheet.start[1] :] for row in rows] if sheet.start else [], f"{location}[{sheet.name}]")
+
+
+def _check_sums(content: bytes) -> None:
+    """Calamine stops reading a sheet before its checksum, and so would hand on changed values."""
+    if content.startswith(b"PK") and (part := zipfile.ZipFile(io.BytesIO(content)).testzip()):
+        raise zipfile.BadZipFile(f"{part} has changed")
 
 
 def _chosen(book: calamine.CalamineWorkbook, location: str, wanted: str | None) -> calamine.CalamineSheet:

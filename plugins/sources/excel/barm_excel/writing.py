@@ -1,6 +1,8 @@
 """A table to an `.xlsx` file. What a sheet would round or misread becomes text, and what it would cut is refused."""
 
 import io
+import tempfile
+import traceback
 from datetime import date
 
 import polars as pl
@@ -23,14 +25,16 @@ def write_sheet(frame: pl.DataFrame, location: str) -> None:
     columns = {column.name: _storable(column.alias("")) for column in as_cells(frame)}
     for name, column in columns.items():
         _refuse_long_cells(name, column, location)
-    content = io.BytesIO()
-    with xlsxwriter.Workbook(content, {"in_memory": True, "use_zip64": True}) as book:
-        sheet, bold = book.add_worksheet(), book.add_format({"bold": True, "num_format": "@"})
-        sheet.freeze_panes(1, 0)
-        for at, (name, column) in enumerate(columns.items()):
-            sheet.write_string(0, at, name, bold)
-            _write_column(book, sheet, at, column, name)
-    with whole_file(location) as draft:
+    with whole_file(location) as draft, tempfile.TemporaryDirectory() as scratch:
+        # Rows wait on disk, since a cell in memory takes hundreds of bytes.
+        book = xlsxwriter.Workbook(content := io.BytesIO(), {"constant_memory": True, "tmpdir": scratch})
+        book.use_zip64()
+        _fill(book, columns)
+        try:
+            book.close()
+        except xlsxwriter.exceptions.FileCreateError as error:
+            traceback.clear_frames(error.args[0].__traceback__)  # or its half-made zip file complains at exit
+            raise error.args[0] from None  # the OSError, such as a full disk
         draft.write_bytes(content.getbuffer())
 
 
@@ -57,15 +61,19 @@ def _refuse_long_cells(name: str, column: pl.Series, location: str) -> None:
             )
 
 
-def _write_column(
-    book: xlsxwriter.Workbook, sheet: xlsxwriter.worksheet.Worksheet, at: int, column: pl.Series, name: str
-) -> None:
+def _fill(book: xlsxwriter.Workbook, columns: dict[str, pl.Series]) -> None:
     """Text goes through `write_string`, which never makes a formula, a link or a number of it."""
-    shown_as = "0" if column.dtype.is_integer() else _FORMATS.get(column.dtype.base_type(), "General")
-    style = book.add_format({"num_format": shown_as})
-    longest = max(map(len, [name, *column.head(200).cast(pl.String).drop_nulls()]))
-    sheet.set_column(at, at, min(longest + 2, 50))  # a date that does not fit shows as ####
-    write = sheet.write_string if column.dtype == pl.String else sheet.write
-    for row, value in enumerate(column.to_list(), 1):
-        if value is not None:
-            write(row, at, value, style)
+    sheet, bold = book.add_worksheet(), book.add_format({"bold": True, "num_format": "@"})
+    sheet.freeze_panes(1, 0)
+    writers = []
+    for at, (name, column) in enumerate(columns.items()):
+        sheet.write_string(0, at, name, bold)
+        longest = max(map(len, [name, *column.head(200).cast(pl.String).drop_nulls()]))
+        sheet.set_column(at, at, min(longest + 2, 50))  # a date that does not fit shows as ####
+        shown_as = "0" if column.dtype.is_integer() else _FORMATS.get(column.dtype.base_type(), "General")
+        write = sheet.write_string if column.dtype == pl.String else sheet.write
+        writers.append((at, write, book.add_format({"num_format": shown_as})))
+    for row, values in enumerate(pl.DataFrame(columns).iter_rows(), 1):
+        for (at, write, style), value in zip(writers, values, strict=True):
+            if value is not None:
+                write(row, at, value, style)

@@ -134,22 +134,32 @@ def test_opendocument(tmp_path):
     assert Workbook().read(str(tmp_path / "book.ods")).to_dicts() == [{"id": "007", "name": "Zoë"}]
 
 
-def cut_short(path):
+def rewrite(path, change):
     with zipfile.ZipFile(path) as book:
         parts = {name: book.read(name) for name in book.namelist()}
     with zipfile.ZipFile(path, "w") as book:
         for name, part in parts.items():
-            book.writestr(name, part[: part.find(b'<row r="3"')] if "sheet1" in name else part)
+            book.writestr(name, change(part) if "sheet1" in name else part)
+
+
+def changed(path):
+    rewrite(path, lambda sheet: sheet)
+    path.write_bytes(path.read_bytes().replace(b"30758", b"30759"))
 
 
 @pytest.mark.parametrize(
     "damage",
-    [lambda path: path.write_bytes(path.read_bytes()[:-99]), lambda path: path.write_text("id,name\n"), cut_short],
+    [
+        lambda path: path.write_bytes(path.read_bytes()[:-99]),
+        lambda path: path.write_text("id,name\n"),
+        lambda path: rewrite(path, lambda sheet: sheet[: sheet.find(b'<row r="3"')]),
+        changed,
+    ],
 )
 def test_a_damaged_workbook_is_refused(tmp_path, damage):
     workbook(Data=[HEADER, *ROWS]).save(tmp_path / "book.xlsx")
     damage(tmp_path / "book.xlsx")
-    with pytest.raises(BarmError, match=r"book\.xlsx is damaged or is not a workbook; save it again"):
+    with pytest.raises(BarmError, match=r"book\.xlsx is damaged or is not a workbook .*; save it again"):
         Excel().read(str(tmp_path / "book.xlsx"))
 
 

@@ -75,3 +75,17 @@ def test_any_text_comes_back(tmp_path_factory, texts):
     frame, path = pl.DataFrame({"id": range(len(texts)), "name": texts}), tmp_path_factory.getbasetemp() / "any.xlsx"
     Excel().write(frame, str(path))
     assert Excel().read(str(path)).rows() == frame.rows()
+
+
+@pytest.mark.parametrize("rows", [1, 2000])
+def test_a_write_that_fails_leaves_the_earlier_file(tmp_path, rows):
+    resource = pytest.importorskip("resource")
+    path, limits = tmp_path / "a.xlsx", resource.getrlimit(resource.RLIMIT_FSIZE)
+    path.write_text("earlier")
+    resource.setrlimit(resource.RLIMIT_FSIZE, (3000, limits[1]))
+    try:
+        with pytest.raises(BarmError, match=r"cannot write .*too large"):
+            Excel().write(pl.select(id=pl.int_range(rows)), str(path))
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert {file: file.read_text() for file in tmp_path.iterdir()} == {path: "earlier"}

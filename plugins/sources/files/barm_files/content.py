@@ -43,7 +43,9 @@ def read_utf8(location: str, encoding: str | None) -> bytes:
     for start, complaint in _NOT_TEXT.items():
         if content.startswith(start):
             raise BarmError(f"{location} {complaint}")
-    content = _recoded(content, location, encoding) if encoding else _detected(content, location)
+    # Valid UTF-8 is no accident, whatever charset_normalizer makes of it, or --encoding says for another table.
+    if not _is_utf8(content) or (encoding and content.isascii()):  # UTF-16 can look like ASCII
+        content = _recoded(content, location, encoding) if encoding else _detected(content, location)
     if (place := content.find(b"\0")) >= 0:
         line = content.count(b"\n", 0, place) + 1
         raise BarmError(
@@ -53,8 +55,6 @@ def read_utf8(location: str, encoding: str | None) -> bytes:
 
 
 def _detected(content: bytes, location: str) -> bytes:
-    if _is_utf8(content):  # charset_normalizer takes some UTF-8 for Windows-1252: a short file, or one with odd signs
-        return content
     import charset_normalizer
 
     match = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()

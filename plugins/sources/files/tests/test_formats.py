@@ -53,6 +53,7 @@ def test_damaged_gzip_is_refused(saved, damage):
 )
 def test_a_named_encoding(saved, encoding, name):
     assert Delimited(encoding).read(saved("a.csv", f"id,name\n1,{name}\n".encode(encoding))).row(0) == ("1", name)
+    assert Delimited(encoding).read(saved("utf8.csv", f"id,name\n1,{name}\n")).row(0) == ("1", name)
     assert Json(encoding).read(saved("a.jsonl", f'{{"name": "{name}"}}'.encode(encoding))).item() == name
 
 
