@@ -13,6 +13,7 @@ APART = -np.inf  # the total of a link that holds a labelled non-match
 _LINK = np.dtype(
     [
         ("total", np.float64),  # of its pairs' scores
+        ("best", np.float64),  # of its pairs' scores
         ("queued", np.float64),  # the score under which it waits in the queue
         ("ends", np.int32, 2),  # its two entities
         ("following", np.int32, 2),  # at each end, the next of that entity's link ends, as 2 * link + end
@@ -33,7 +34,7 @@ class Links(NamedTuple):
     def of(cls, pairs: PositioningMatrix, totals: Floats) -> "Links":
         """A link per pair, not yet listed or filed."""
         links = np.zeros(len(pairs), _LINK)
-        links["total"], links["pairs"] = totals, 1
+        links["total"], links["best"], links["pairs"] = totals, totals, 1
         links["ends"][:, 0], links["ends"][:, 1] = pairs.left, pairs.right
         return cls(links, np.full(len(pairs.table), -1, np.int32), np.full(2 << len(pairs).bit_length(), -1, np.int32))
 
@@ -58,7 +59,7 @@ def _bucket(links: Links, key: int) -> int:
 
 
 @kernel
-def file(links: Links, number: int, by_best_pair: bool) -> int:
+def file(links: Links, number: int) -> int:
     """Make a link findable, or fold it into the one that its entities already have. Returns the one that stands."""
     link = links.all[number]
     bucket = _bucket(links, _key(link))
@@ -69,11 +70,9 @@ def file(links: Links, number: int, by_best_pair: bool) -> int:
         link["chained"], links.buckets[bucket] = links.buckets[bucket], number
         return number
     twin = links.all[found]
-    if by_best_pair and min(twin["total"], link["total"]) > APART:
-        twin["total"] = max(twin["total"], link["total"])
-    else:
-        twin["total"] += link["total"]
-        twin["pairs"] += link["pairs"]
+    twin["total"] += link["total"]
+    twin["pairs"] += link["pairs"]
+    twin["best"] = max(twin["best"], link["best"])
     link["pairs"] = 0
     return found
 

@@ -13,6 +13,7 @@ from barm_textkit import kernel
 from .links import APART, Links, enlist, file, unfile
 
 _CERTAIN = 2.0**60  # the score of a labelled match, which no number of other pairs dilutes
+_THINNEST, _WIDEST = 1 / 8, 4.0  # the limits of what the number of pairs can say
 _GRAIN = 2.0**-36  # scores are rounded up to multiples of this, which add up exactly
 
 
@@ -59,16 +60,14 @@ def _merge(
     for number in range(len(links.all)):
         enlist(links, number, 0)
         enlist(links, number, 1)
-        _offer(queue, links, file(links, number, by_best_pair), threshold)
+        _offer(queue, links, file(links, number), threshold, sizes, by_best_pair)
     while queue:
         negated, number = heapq.heappop(queue)
         link = links.all[number]
         if not link["pairs"] or link["queued"] != -negated:
             continue
         one, other = link["ends"][0], link["ends"][1]
-        # A few pairs between two large entities are thin evidence: the pairs that are absent count as 0.
-        expected = 1 if by_best_pair else min(sizes[one], sizes[other])
-        link["queued"] = score = _discounted(link["total"] / max(link["pairs"], expected), odds, holds, one, other)
+        link["queued"] = score = _discounted(_strength(link, sizes, by_best_pair), odds, holds, one, other)
         if _disagree(agreed, one, other):
             continue
         if score < -negated:
@@ -93,18 +92,38 @@ def _merge(
                 unfile(links, number)
                 link["ends"][end] = large
                 enlist(links, number, end)
-                standing = file(links, number, by_best_pair)
+                standing = file(links, number)
                 if standing != number:
-                    _offer(queue, links, standing, threshold)
+                    _offer(queue, links, standing, threshold, sizes, by_best_pair)
 
 
 @kernel
-def _offer(queue: list[tuple[float, int]], links: Links, number: int, threshold: float) -> None:
+def _offer(
+    queue: list[tuple[float, int]], links: Links, number: int, threshold: float, sizes: Rows, by_best_pair: bool
+) -> None:
     link = links.all[number]
-    mean = link["total"] / link["pairs"]
-    if mean >= threshold and mean > link["queued"]:
-        link["queued"] = mean
-        heapq.heappush(queue, (-mean, number))
+    score = _strength(link, sizes, by_best_pair)
+    if score >= threshold and score > link["queued"]:
+        link["queued"] = score
+        heapq.heappush(queue, (-score, number))
+
+
+@kernel
+def _strength(link: np.void, sizes: Rows, by_best_pair: bool) -> float:
+    """The mean score of a link's pairs, read in the light of how many there are, and never above the best of them.
+
+    A stray record resembles only some of its entity's many records, so it needs a lower mean. Between two large
+    entities only the likeliest pairs were compared, so they need a higher one, and pairs that are absent count as 0.
+    """
+    if by_best_pair and link["total"] > APART:
+        return float(link["best"])
+    smaller = float(min(sizes[link["ends"][0]], sizes[link["ends"][1]]))
+    mean: float = link["total"] / max(link["pairs"], smaller)
+    if not 0 < mean < 1 or link["pairs"] == smaller == 1:
+        return mean
+    cover = link["pairs"] / smaller**2
+    factor = max(cover, _THINNEST) ** 0.7 if cover < 1 else min(max(cover / 2, 1), _WIDEST)
+    return float(min(factor * mean / (factor * mean + 1 - mean), link["best"]))
 
 
 @kernel

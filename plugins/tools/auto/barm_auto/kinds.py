@@ -7,7 +7,7 @@ import polars as pl
 
 import barm_textkit as textkit
 
-from .spellings import SERIAL_DATE
+from .spellings import serials_as_dates
 from .vocabulary import LEGAL_FORMS, ORGANISATION_WORDS, STREETS, kind_by_header
 
 FEW = 30  # values, below which a column's variety says nothing
@@ -44,8 +44,8 @@ def kind_of(header: str, sample: pl.Series) -> str:
 def _kind_with_digits(hint: str | None, sample: pl.Series) -> str | None:
     if hint in _NUMERIC_BY_HEADER:
         return hint
-    if hint in ("date", "birth_date") and _share(sample.str.contains(SERIAL_DATE)) > 0.2:
-        return hint
+    if hint in ("date", "birth_date"):
+        sample = serials_as_dates(sample)
     dates = textkit.parse_dates(sample.head(300))
     if (
         _share(
