@@ -45,4 +45,5 @@ def start(tmp_path, monkeypatch):
     yield start
     for process in started:
         process.kill()
-        process.communicate()
+        process.wait()
+        process.stdout.close()

@@ -101,6 +101,26 @@ def test_a_larger_size_extends_the_sample_and_keeps_answers_and_notes(people):
     assert before["note"].count() == 50
 
 
+@pytest.mark.parametrize("ending", ["csv", "parquet"])
+def test_any_id_comes_back_from_the_file(tmp_path, ending):
+    ids = ["=1+1", 'a,"b"', "NA", "x;y\tz", "two\nlines", "007", "北京", "null"]
+    material = Material.read({"id": ids, "name": [f"Leonor Fairbrass {n}" for n in range(8)]}, id="id")
+    result, path, seen = material.job.run(), tmp_path / f"audit.{ending}", set()
+    audit = Audit.of(material, result, path, 50)
+    while asked := audit.question():
+        seen.update(asked[1])
+        audit.answer(asked[0], "uncertain")
+    assert len(seen) == len(ids)
+    assert Audit.of(material, result, path, 50).current
+
+
+def test_a_file_that_a_spreadsheet_sorted_and_saved_its_own_way_resumes(people):
+    audit_of(50).answer(0, "match")
+    sheet().sort("left_id").write_csv("audit.csv", separator=";", include_bom=True, line_terminator="\r\n")
+    audit = audit_of(50)
+    assert (audit.current, audit.answered) == (True, 1)
+
+
 def test_a_sample_of_an_earlier_run_is_kept_and_said_to_be_so(people):
     audit_of(50).answer(0, "match")
     sheet().with_columns(answer=pl.lit("Match")).write_csv("audit.csv")

@@ -158,6 +158,7 @@ def test_names_are_shown_in_their_sentences(start, page):
     page.keyboard.press("w")
     expect(page.locator(".told svg").first).to_be_visible()
     press(page, "y")
+    expect(page.locator("h1")).to_have_text("Nothing is left to ask")
     assert saved() == [({"Darfour", "Darfur"}, "1")]
     page.get_by_role("link", name="Entities", exact=True).click()
     expect(page.locator("a.listed")).to_contain_text("2 spellings")

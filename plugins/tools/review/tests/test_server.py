@@ -39,6 +39,7 @@ def test_only_the_token_at_our_own_host_and_origin_is_served(start):
         assert send(address.path, **headers) == send(*answer, **headers) == (403, False)
     for rows in ("0+0", "0+2", "0+-1", "0"):
         assert send(answer[0], f"rows={rows}&verdict=match")[0] == 400
+    assert send(address.path + "entity/2")[0] == 404
     assert not Path("labels.csv").exists()
     assert send(*answer, Origin=f"http://{address.netloc}")[0] == 303
     assert Path("labels.csv").exists()
@@ -46,6 +47,7 @@ def test_only_the_token_at_our_own_host_and_origin_is_served(start):
 
 def test_it_listens_on_loopback_and_the_browser_is_not_started_with_the_token(monkeypatch, capsys):
     opened = SimpleQueue()
+    monkeypatch.setattr("sys.setswitchinterval", lambda _: None)
     monkeypatch.setattr("webbrowser.open", opened.put)
     monkeypatch.setattr("waitress.server.BaseWSGIServer.run", lambda self: opened.put(self.socket.getsockname()[0]))
     server.serve(Flask("empty"), 0, opened=True)

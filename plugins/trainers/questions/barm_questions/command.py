@@ -57,7 +57,7 @@ def label(data: tuple[str, ...], path: str, in_terminal: bool, port: int, no_ope
 
             click.echo(introduction)
             label_on_a_page(sitting, port, opened=not no_open)
-        terminal.take_leave(sitting)
+    terminal.take_leave(sitting)  # only now: while a refit runs, Polars would raise the Ctrl-C here again
 
 
 def _active(session: "Session") -> tuple["Learner", str]:

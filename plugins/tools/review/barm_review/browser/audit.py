@@ -20,6 +20,7 @@ ANSWERS = "match", "non-match", "uncertain"
 _FORMAT = "1"
 # There is no column `label`, so --labels refuses the file and its answers cannot train a model.
 _COLUMNS = "left_id", "right_id", "answer", "stratum", "pairs_in_stratum", "format"
+_SAMPLE = "left_id", "right_id", "stratum", "pairs_in_stratum"
 
 
 @define(eq=False)
@@ -39,8 +40,9 @@ class Audit:
         saved = _read(path) if Path(path).is_file() and Path(path).stat().st_size else None
         sheet = _drawn(material, result, size if saved is None else max(size, saved.height))
         if saved is not None:
-            if not sheet.head(saved.height).drop("answer").equals(saved.select(sheet.columns).drop("answer")):
-                return cls(material, path, saved, current=False)
+            before, now = (lines.select(_SAMPLE).sort(_SAMPLE) for lines in (saved, sheet.head(saved.height)))
+            if not (current := before.equals(now)) or saved.height == sheet.height:
+                return cls(material, path, saved, current)
             sheet = pl.concat([saved, sheet[saved.height :]], how="diagonal")
         barm.source_for(path).write(sheet, os.fspath(path))
         return cls(material, path, sheet)

@@ -11,6 +11,7 @@ from barm_questions import Sitting
 
 from .. import Review
 from ..pages import explanation
+from ..wording import counted
 from .app import new_app
 from .entities import MOST_RECORDS, ORDERS, Entities, merge, search, split
 from .records import rows_named
@@ -28,7 +29,8 @@ def label_on_a_page(sitting: Sitting, port: int = 0, opened: bool = True) -> Non
 
 def labelling_app(sitting: Sitting) -> Flask:
     session, material, table = sitting.session, sitting.session.material, sitting.session.material.table
-    notices: list[str] = []
+    notices: list[str] = []  # for the next page
+    steps: list[str] = []  # what an undo would take back
     app = new_app(material, session.path, _TABS, sitting=sitting, notices=notices, most=MOST_RECORDS)
     entities_of = lru_cache(1)(Entities)
 
@@ -45,9 +47,18 @@ def labelling_app(sitting: Sitting) -> Flask:
         notices[:] = [notice]
         return redirect(to or request.referrer or url_for("question"), 303)
 
+    def saved(step: str, to: str | None = None) -> ResponseReturnValue:
+        steps.append(step)
+        return done(f"Saved: {step}", to)
+
+    @app.before_request
+    def check_the_row() -> None:
+        if request.view_args and request.view_args.get("row", -1) >= len(table):
+            abort(404)
+
     @app.template_global("why")
-    def why_link(one: int, other: int) -> str:
-        return url_for("why", left=material.ids[min(one, other)], right=material.ids[max(one, other)])
+    def why_link(one: int, other: int, then: str | None = None) -> str:
+        return url_for("why", left=material.ids[min(one, other)], right=material.ids[max(one, other)], then=then)
 
     @app.get("/")
     def question() -> str:
@@ -66,7 +77,7 @@ def labelling_app(sitting: Sitting) -> Flask:
             "entities.html", found=found, order=order, orders=ORDERS, words=words, step=_PER_PAGE, **shown
         )
 
-    @app.get(f"/entity/<int(max={len(table) - 1}):row>")
+    @app.get("/entity/<int:row>")
     def entity(row: int) -> str:
         found, words = current(), request.args.get("q", "").strip()
         others = found.neighbours(row)
@@ -94,26 +105,29 @@ def labelling_app(sitting: Sitting) -> Flask:
         if len(rows) != 2 or not len(barm.BlockingMatrix.from_pairs(table, rows[:1], rows[1:])):
             abort(400)
         sitting.answer([((rows[0], rows[1]), verdict)])
-        return done(f"Saved as {verdict}: {material.ids[rows[0]]} and {material.ids[rows[1]]}.")
+        to = url_for("question") if "then" in request.args else None
+        return saved(f"{material.ids[rows[0]]} and {material.ids[rows[1]]}, {verdict}", to)
 
-    @app.post(f"/discard/<int(max={len(table) - 1}):row>")
+    @app.post("/discard/<int:row>")
     def discard(row: int) -> ResponseReturnValue:
         sitting.discard(row)
-        return done(f"Discarded {material.ids[row]}.")
+        return saved(f"{material.ids[row]}, discarded")
 
     @app.post("/split")
     def split_off() -> ResponseReturnValue:
         rows, chosen = rows_in("rows"), rows_in("chosen")
         sitting.answer(verdicts := split(table, rows, chosen))
-        return done(f"Split. Non-matches saved: {len(verdicts):,}.", url_for("entity", row=min({*rows} - {*chosen})))
+        return saved(f"a split, as {counted(len(verdicts), 'label')}", url_for("entity", row=min({*rows} - {*chosen})))
 
     @app.post("/merge")
     def merge_all() -> ResponseReturnValue:
         sitting.answer(verdicts := merge(session.answers, rows := rows_in("rows")))
-        return done(f"These are now one entity. Matches saved: {len(verdicts):,}.", url_for("entity", row=rows[0]))
+        return saved(f"one entity, as {counted(len(verdicts), 'label')}", url_for("entity", row=rows[0]))
 
     @app.post("/undo")
     def undo() -> ResponseReturnValue:
-        return done("Taken back." if sitting.undo() else "There is no answer of this sitting to take back.")
+        return done(
+            f"Taken back: {steps.pop()}" if sitting.undo() else "There is nothing of this sitting to take back."
+        )
 
     return app

@@ -33,10 +33,10 @@ def marked(value: str, other: str) -> list[Piece]:
 
 
 def shared(values: Sequence[str]) -> str:
-    """The words that most of these values have, leaving out those that are missing."""
+    """The words that most of these values have, leaving out those that are missing. If none, a space: all differ."""
     counts = Counter(word for value in values for word in {word.lower() for word in _WORD.findall(value)})
     present = sum(map(bool, values))
-    return " ".join(sorted(word for word, count in counts.items() if 2 * count > present))
+    return " ".join(sorted(word for word, count in counts.items() if 2 * count > present)) or " "
 
 
 def _runs(pieces: list[Piece]) -> Iterator[Piece]:

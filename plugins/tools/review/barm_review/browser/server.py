@@ -3,6 +3,7 @@
 import logging
 import secrets
 import socket
+import sys
 import threading
 import webbrowser
 from collections.abc import Iterable
@@ -39,6 +40,7 @@ def serve(app: Flask, port: int, opened: bool) -> None:
         raise BarmError(f"port {port} is taken or not allowed; give another, or leave out --port") from error
     door, origin = Door(app), f"http://{_LOOPBACK}:{listening.getsockname()[1]}"
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    sys.setswitchinterval(0.0002)  # a request takes the GIL back from the refit hundreds of times, by default in 5 ms
     server = create_server(door, sockets=[listening])
     click.echo(f"The page is at {origin}/{door.token}/\nPress Ctrl-C here when you are done.")
     if opened:
