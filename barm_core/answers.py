@@ -1,5 +1,6 @@
 """From the table's rows back to the user's: each row's cluster, and each match, with a score and a review."""
 
+import operator
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +12,7 @@ from .comparing import Comparer
 from .labels import Constraints
 from .matrices import PositioningMatrix, ResolutionMatrix
 from .model import Model
+from .parallel import in_parallel
 from .standing import Standing
 
 
@@ -26,16 +28,20 @@ class Answers:
         """Each input row's cluster, numbered from 1 in order of appearance, with its score and review."""
         standing, table = self._standing, self.comparer.table
         row = table.members["row"].to_numpy()
-        member, entity, first = np.arange(len(row)), self.resolution.entities[row], np.full(len(table), len(row))
-        np.minimum.at(first, entity, member)
-        head = np.where(np.isnan(standing.score[row]), member, first[entity])
-        return pl.DataFrame(
-            {
-                "cluster": np.cumsum(head == member)[head],
-                "score": pl.Series(standing.score[row], nan_to_null=True).round(4),
-                "review": standing.review(standing.score, standing.torn, standing.rival).gather(row),
-            }
-        )
+
+        def clusters() -> pl.Series:
+            member, entity = np.arange(len(row), dtype=np.int32), self.resolution.entities.take(row)
+            first = np.full(len(table), len(row), np.int32)
+            np.minimum.at(first, entity, member)
+            head = np.where(np.isnan(standing.score).take(row), member, first.take(entity))
+            return pl.Series("cluster", np.cumsum(head == member).take(head))
+
+        columns = [
+            lambda: standing.review(standing.score, standing.torn, standing.rival).gather(row).rename("review"),
+            lambda: pl.Series("score", standing.score.take(row), nan_to_null=True).round(4),
+            clusters,
+        ]
+        return pl.DataFrame(in_parallel(operator.call, columns)[::-1])
 
     @cached_property
     def matches(self) -> pl.DataFrame:
@@ -63,6 +69,8 @@ class Answers:
 
     @cached_property
     def _scores(self) -> Floats:
+        if not self.constraints.labelled:
+            return self.resolution.scores
         verdicts = self.constraints.verdicts(self.resolution.compared)
         return np.where(np.isnan(verdicts), self.resolution.scores, verdicts)
 

@@ -22,3 +22,8 @@ def log_odds(chance: Floats) -> Floats:
     with np.errstate(divide="ignore"):
         odds: Floats = np.log(chance) - np.log1p(-chance)
     return odds.clip(-_SUREST, _SUREST)
+
+
+def by_group(groups: Rows) -> NDArray[np.int64]:
+    """The stable `argsort` of numbers that are not negative, several times as fast."""
+    return np.sort(groups.astype(np.int64) << 32 | np.arange(len(groups))) & 0xFFFFFFFF

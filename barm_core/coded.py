@@ -26,6 +26,7 @@ class Coded:
     @classmethod
     def distinct(cls, column: pl.Series) -> Self:
         """Rows share a value where its 64-bit hash is the same."""
+        column = column.rechunk()  # gathering from many chunks is slow
         hashes, bits = column.hash().to_numpy(), len(column).bit_length()
         rows = hashes << bits
         rows |= np.arange(len(column), dtype=np.uint32)

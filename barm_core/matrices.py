@@ -48,6 +48,8 @@ class PositioningMatrix:
         return len(self.left)
 
     def __getitem__(self, chosen: Any) -> "PositioningMatrix":
+        if isinstance(chosen, np.ndarray) and chosen.dtype == bool and chosen.shape == self.left.shape:
+            chosen = np.flatnonzero(chosen)  # once for both sides, and several times as fast as a mask
         return PositioningMatrix(self.table, self.left[chosen], self.right[chosen])
 
     @property
@@ -67,10 +69,18 @@ class PositioningMatrix:
         places = self.left, self.right - right.start
         return csr_array((np.ones(len(self), bool), places), shape=(left.stop, right.stop - right.start))
 
+    def passes(self, test: Callable[[Rows, Rows], Mask]) -> Mask:
+        """A test of left and right rows, which threads apply to a chunk at a time."""
+        return np.concatenate(in_chunks(lambda part: test(self.left[part], self.right[part]), len(self)))
+
     def passing(self, test: Callable[[Rows, Rows], Mask]) -> tuple[Rows, Rows]:
-        """The left and right rows of the pairs that pass a test, which threads apply to a chunk at a time."""
-        kept = np.concatenate(in_chunks(lambda part: test(self.left[part], self.right[part]), len(self)))
-        return self.left[kept], self.right[kept]
+        """The left and right rows of the pairs that pass a test."""
+        kept = self[self.passes(test)]
+        return kept.left, kept.right
+
+    def within(self, groups: Rows) -> Mask:
+        """Which pairs lie within one group, given each row's."""
+        return self.passes(lambda left, right: np.equal(groups.take(left), groups.take(right)))
 
     def with_copies(self) -> "PositioningMatrix":
         """In deduplication, these pairs and also each row that stands for identical records against itself."""
@@ -245,16 +255,16 @@ class ResolutionMatrix:
     def __attrs_post_init__(self) -> None:
         if self.scores.shape != (len(self.compared),):
             raise ContractError("a resolution matrix needs a score per compared pair")
-        rows = np.arange(len(self.compared.table))
+        rows = np.arange(len(self.compared.table), dtype=np.int32)
         if self.entities.shape != rows.shape or np.any((self.entities < 0) | (self.entities > rows)):
             raise ContractError("each row needs an entity, named by the entity's first row")
-        if np.any(self.entities[self.entities] != self.entities):
+        if np.any(self.entities.take(self.entities) != self.entities):
             raise ContractError("the row that names an entity must belong to it")
 
     @cached_property
     def matched(self) -> Mask:
         """Which of the compared pairs lie within one entity."""
-        return np.equal(self.entities[self.compared.left], self.entities[self.compared.right])
+        return self.compared.within(self.entities)
 
     @cached_property
     def matches(self) -> BlockingMatrix:

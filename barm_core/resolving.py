@@ -1,5 +1,7 @@
 """Scores to the resolution matrix, one connected component at a time."""
 
+import functools
+
 import numpy as np
 
 from . import registry
@@ -7,7 +9,10 @@ from .arrays import Floats, Rows
 from .errors import blame
 from .labels import Constraints
 from .matrices import BlockingMatrix, PositioningMatrix, ResolutionMatrix
+from .parallel import in_parallel, thread_count
 from .plan import Step
+
+_MOST_SHARES, _WORTH_A_THREAD = 4, 50_000  # each share of the pairs costs a clusterer some work per row
 
 
 def components(rows: int, left: Rows, right: Rows) -> Rows:
@@ -39,14 +44,25 @@ def resolve(
     rows, plugin = len(blocking.table), registry.load_for("clusterer", clusterer, "cluster")
     with blame("clusterer", clusterer.plugin):
         scores = plugin.weigh(blocking, pairwise, constraints) if hasattr(plugin, "weigh") else pairwise
-    strong = blocking[(scores >= constraints.threshold) | (constraints.verdicts(blocking) == 1)]
+    is_strong = scores >= constraints.threshold
+    strong = blocking[is_strong | (constraints.verdicts(blocking) == 1) if constraints.labelled else is_strong]
     component = components(rows, strong.left, strong.right)
-    is_open, entities = np.ones(rows, bool), np.arange(rows, dtype=np.int32)
+    inside, entities = np.flatnonzero(blocking.within(component)), np.arange(rows, dtype=np.int32)
     if since and scores is pairwise:
         earlier, added = since
         is_open = np.isin(component, component[added.left], kind="table")
-        entities = np.where(is_open, entities, earlier.entities)
-    inside = np.flatnonzero(is_open[blocking.left] & (component[blocking.left] == component[blocking.right]))
+        inside, entities = (
+            inside[is_open.take(blocking.left.take(inside))],
+            np.where(is_open, entities, earlier.entities),
+        )
+    threads = min(thread_count(), _MOST_SHARES, 1 + len(inside) // _WORTH_A_THREAD)
+    home = component.take(blocking.left.take(inside)) % threads
+
+    def cluster(share: int) -> Rows:
+        own = inside.compress(home == share)
+        found: Rows = plugin.cluster(blocking[own], scores[own], constraints)
+        return found
+
     with blame("clusterer", clusterer.plugin):
-        found = plugin.cluster(blocking[inside], scores[inside], constraints)
-        return ResolutionMatrix(blocking, scores, np.minimum(entities, found), pairwise)
+        entities = functools.reduce(np.minimum, in_parallel(cluster, range(threads)), entities)
+        return ResolutionMatrix(blocking, scores, entities, pairwise)

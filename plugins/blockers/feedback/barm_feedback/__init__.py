@@ -3,7 +3,7 @@
 import numpy as np
 from attrs import field, frozen, validators
 
-from barm_core import BlockingMatrix, ResolutionMatrix
+from barm_core import BlockingMatrix, ResolutionMatrix, by_group
 
 
 @frozen
@@ -21,7 +21,7 @@ class Feedback:
     def widen(self, blocking: BlockingMatrix, resolution: ResolutionMatrix) -> BlockingMatrix:
         entities = resolution.entities
         sizes = np.bincount(entities, minlength=len(entities))
-        members, starts = np.argsort(entities, kind="stable"), np.cumsum(sizes) - sizes
+        members, starts = by_group(entities), np.cumsum(sizes) - sizes
         bridges = resolution.compared[(resolution.scores >= self.promising) & ~resolution.matched]
         ends = np.sort([entities[bridges.left], entities[bridges.right]], axis=0).astype(np.int64)
         neighbours = np.unique(ends[0] << 32 | ends[1])

@@ -6,11 +6,11 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from barm_core import Counts, Statistics
+from barm_core import Counts, Rows, Statistics
 
 from .crowds import chain
 from .keys import Held
-from .search import key_weights, weigh
+from .search import key_weights, offer, weigh
 
 Identities = NDArray[np.uint64]  # of keys, the same in every partition, or 0 for none
 
@@ -55,28 +55,38 @@ def offers_in(keyed: pl.DataFrame, sides: tuple[slice, slice], k: int) -> pl.Dat
     links = chain(sides, crowds["row"].to_numpy(), crowds["key"].to_numpy())
     chained = pl.DataFrame(links, ["row", "partner"], orient="col")
 
-    entries = blocks.lazy().select("key", "row").with_row_index("entry")
-    row, partner = pl.col("row"), pl.col("row_right")
-    pairs = entries.join(entries, on="key").filter(row < partner, row < sides[0].stop, partner >= sides[1].start)
-    met = pairs.select("entry", "entry_right", "row", partner=partner).unique(["row", "partner"]).collect()
-    met = met.select("row", "partner", weight=_shared_weights(blocks, met))
-    both_ways = pl.concat([met, met.select(row="partner", partner="row", weight="weight")])
-    return pl.concat([best_of(both_ways, k), chained], how="diagonal")
-
-
-def _shared_weights(blocks: pl.DataFrame, met: pl.DataFrame) -> pl.Series:
-    held = blocks["held"].to_numpy()
-    identities, numbers = np.unique(held, return_inverse=True)
-    weights = np.zeros(len(identities) + 1, np.uint16)
-    weights[numbers] = blocks["weights"].to_numpy() * (held > 0)
-    kin = np.ascontiguousarray(np.argwhere(np.ones((held.shape[1],) * 2)), np.uint32)
-    pairs = np.zeros((len(met), 3), np.int32)
-    pairs[:, :2] = met.select("entry", "entry_right").to_numpy()
-    weigh(numbers.astype(np.int32), kin, weights, pairs)
-    return pl.Series(pairs[:, 2])
+    rows, firsts, places = np.unique(blocks["row"].to_numpy(), return_index=True, return_inverse=True)
+    entries = pl.LazyFrame({"key": blocks["key"], "one": places.astype(np.int32)})
+    one, other = pl.col("one"), pl.col("one_right")
+    left_end, right_start = np.searchsorted(rows, [sides[0].stop, sides[1].start]).tolist()
+    met = entries.join(entries, on="key").filter(one < other, one < left_end, other >= right_start)
+    pairs = met.select(one, other).with_columns(weight=0).collect(engine="streaming").to_numpy(order="c", writable=True)
+    _weigh(pairs, blocks[firsts])
+    return pl.concat([_best(rows, pairs, k), chained], how="diagonal")
 
 
 def best_of(offers: pl.DataFrame, k: int) -> pl.DataFrame:
-    ranked = offers.drop_nulls("weight").unique().sort("row", "weight", "partner", descending=True)
-    rows = ranked["row"]
-    return pl.concat([ranked.filter(rows.ne_missing(rows.shift(k))), offers.filter(pl.col("weight").is_null())])
+    """Each row's `k` best offers, and its links in a chain."""
+    weighed = offers.drop_nulls("weight")
+    pairs = weighed.select("row", "partner", "weight").to_numpy(order="c", writable=True)
+    rows, pairs[:, :2] = np.unique(pairs[:, :2], return_inverse=True)
+    best = _best(rows, pairs, k).join(weighed, on="row", how="semi")
+    return pl.concat([best, offers.filter(pl.col("weight").is_null())])
+
+
+def _weigh(pairs: Rows, holders: pl.DataFrame) -> None:
+    held = holders["held"].to_numpy()
+    identities, numbers = np.unique(held, return_inverse=True)
+    weights = np.zeros(len(identities) + 1, np.uint16)
+    weights[numbers] = holders["weights"].to_numpy() * (held > 0)
+    any_two_columns = np.ascontiguousarray(np.argwhere(np.ones((held.shape[1],) * 2)), np.uint32)
+    weigh(numbers.astype(np.int32), any_two_columns, weights, pairs)
+
+
+def _best(rows: Rows, pairs: Rows, k: int) -> pl.DataFrame:
+    """`pairs` has two places in `rows`, and a weight."""
+    best = np.zeros((len(rows), min(k, len(rows) + 1)), np.int64)
+    offer(pairs, best)
+    places, entries = np.nonzero(best)[0], best[best > 0]
+    weights = (entries >> 32).astype(np.int32)
+    return pl.DataFrame({"row": rows[places], "partner": rows[entries & 0xFFFFFFFF], "weight": weights})

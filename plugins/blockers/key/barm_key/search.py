@@ -14,7 +14,7 @@ from .keys import Keys
 Longs = NDArray[np.int64]
 Best = NDArray[np.int64]  # each row's best partners so far, best first, as weight << 32 | partner, or 0
 
-_BATCH = 20_000  # rows of the blocks that a thread takes at once: their keys stay in the cache until they are weighed
+_BATCH = 12_000  # rows of the blocks that a thread takes at once: their keys stay in the cache until they are weighed
 
 
 def key_weights(counts: Rows, rows: int) -> Rows:
@@ -24,19 +24,18 @@ def key_weights(counts: Rows, rows: int) -> Rows:
 
 def best_partners(table: Table, keys: Keys, weights: Rows, largest: int, k: int) -> tuple[Rows, Rows]:
     """Each row with each of its `k` best partners."""
-    best = _best(
-        keys, np.append(weights, 0).astype(np.uint16), largest, table.sides[1].start if table.linking else -1, k
-    )
+    best = _best(keys, weights, largest, table.sides[1].start if table.linking else -1, k)
     rows, partners = np.empty((2, np.count_nonzero(best)), np.int32)
     _list(best, rows, partners)
     return rows, partners
 
 
-def _best(keys: Keys, weights: NDArray[np.uint16], largest: int, border: int, k: int) -> Best:
+def _best(keys: Keys, weights: Rows, largest: int, border: int, k: int) -> Best:
     """`border` is the first row of the right table, or -1 in deduplication."""
     starts = np.append(0, np.cumsum(keys.counts, dtype=np.int64))
     holders = np.empty(starts[-1], np.int32)  # of key k: holders[starts[k] : starts[k + 1]], which ascend
     _invert(keys.matrix, starts[:-1].copy(), holders)
+    weights_from_one = np.append(0, weights).astype(np.uint16)
     best, lock = np.zeros((len(keys.matrix), k), np.int64), threading.Lock()
 
     def search(batch: tuple[int, int]) -> None:
@@ -46,9 +45,9 @@ def _best(keys: Keys, weights: NDArray[np.uint16], largest: int, border: int, k:
         block = keys.matrix, keys.common, starts, holders, first, last, largest, border, cells, tallies
         while (found := _find(*block, pairs)) >= len(pairs):
             pairs = np.empty((found + 1, 3), np.int32)
-        weigh(keys.matrix, keys.kin, weights, pairs[:found])
+        weigh(keys.matrix, keys.kin, weights_from_one, pairs[:found])
         with lock:
-            _offer(pairs[:found], best)
+            offer(pairs[:found], best)
 
     cuts = np.searchsorted(starts, np.arange(0, starts[-1], _BATCH))
     in_parallel(search, pairwise(sorted({*cuts.tolist(), len(keys.counts)})))
@@ -117,17 +116,19 @@ def _find(
 
 @kernel
 def weigh(matrix: Rows, kin: NDArray[np.uint32], weights: NDArray[np.uint16], pairs: Rows) -> None:
-    """Add up all the keys that each pair shares. The last weight, which -1 picks, is 0."""
+    """Add up all the keys that each pair shares. Key `k` weighs `weights[k + 1]`, and the first weight is 0."""
     for pair in range(len(pairs)):
+        for side in range(2):
+            prefetch(matrix, pairs[min(pair + AHEAD, len(pairs) - 1), side])
         one, other, weight = np.uint32(pairs[pair, 0]), np.uint32(pairs[pair, 1]), 0
         for at in range(len(kin)):
             key = matrix[one, kin[at, 0]]
-            weight += weights[key | -np.int32(key != matrix[other, kin[at, 1]])]
+            weight += weights[np.uint32(key + 1) * np.uint32(key == matrix[other, kin[at, 1]])]
         pairs[pair, 2] = weight
 
 
 @kernel
-def _offer(pairs: Rows, best: Best) -> None:
+def offer(pairs: Rows, best: Best) -> None:
     """Offer each row of each pair to the other."""
     for pair in range(len(pairs)):
         for side in range(2):
