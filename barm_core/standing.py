@@ -42,7 +42,7 @@ class Standing:
         total = np.bincount(ends, within, rows) + np.nan_to_num(own)
         with np.errstate(invalid="ignore"):
             mean = total / (np.bincount(ends, minlength=rows) + ~np.isnan(own))
-        alone = np.where(scores == resolution.scores, resolution.pairwise, scores)
+        alone = np.where((scores == 0) | (scores == 1), scores, resolution.pairwise)  # only a label is certain
         best = np.fmax(_best(rows, pairs.left[inside], pairs.right[inside], alone[inside]), own)
         close = ~inside & (alone >= threshold / 2)
         return cls(mean, best, _best(rows, pairs.left[close], pairs.right[close], alone[close]), threshold)

@@ -49,9 +49,9 @@ def sizes(of_entities: np.ndarray) -> Markup:
 
 
 def _svg(name: str, draw: Callable[[Axes], None]) -> Markup:
-    style = {"svg.fonttype": "none", "svg.hashsalt": name, "text.color": _INK, "axes.axisbelow": True}
+    style = {"svg.fonttype": "none", "svg.hashsalt": name, "font.size": 11, "text.color": _INK, "axes.axisbelow": True}
     with matplotlib.rc_context(matplotlib.rcParamsDefault | style):  # type: ignore[arg-type]
-        figure = Figure(figsize=(5.1, 3.1), layout="constrained")
+        figure = Figure(figsize=(5.1, 3.2), layout="constrained")
         axes = figure.subplots()
         axes.spines[["top", "right", "left"]].set_visible(False)
         axes.spines["bottom"].set_color(_APART)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 
+import numpy as np
 import polars as pl
 from attrs import frozen
 
@@ -38,18 +39,23 @@ class Field:
         return self._stacked({source: _flat(column) for source, column in columns.items()})
 
     @cached_property
-    def standard(self) -> pl.Series:
-        """In standard spelling, and null where the run would take it as missing."""
+    def lengths(self) -> np.ndarray:
+        return self.text.str.len_chars().fill_null(0).to_numpy()
+
+    @cached_property
+    def keys(self) -> pl.Series:
+        """A number for each value's standard spelling, and null where the run would take the value as missing."""
         table, sources = self.result.table, self.result.plan.sources
         name = self.attribute.name if self.attribute else ""
-        if all(sources[source].columns.get(name) == (header,) for source, header in self.headers.items()):
-            return _flat(table.values[name]).gather(table.members["row"]).set(self.text.is_null(), None)
-        return standardised(self.kind, self.text)
+        if any(sources[source].columns.get(name) != (header,) for source, header in self.headers.items()):
+            return _hashed(standardised(self.kind, self.text))
+        coded = table.coded(name)
+        return _hashed(coded.values).gather(coded.codes[table.members["row"].to_numpy()]).set(self.text.is_null(), None)
 
     @cached_property
     def is_empty(self) -> pl.Series:
         """Blank or a placeholder. A price of 0 or "about ten" is no evidence, and still says something."""
-        return (standardised("text", self.text) if self.kind in _NUMBERS else self.standard).is_null()
+        return (standardised("text", self.text) if self.kind in _NUMBERS else self.keys).is_null()
 
     def _stacked(self, columns: dict[int, pl.Series]) -> pl.Series:
         def part(source: int, given: Input) -> pl.DataFrame:
@@ -91,3 +97,7 @@ def _columns(result: Result) -> Iterator[tuple[tuple[str | None, str | None], in
 
 def _flat(column: pl.Series) -> pl.Series:
     return column.list.join(", ").replace("", None) if column.dtype == pl.List else column
+
+
+def _hashed(text: pl.Series) -> pl.Series:
+    return text.hash().set(text.is_null(), None)

@@ -1,19 +1,21 @@
 """The answers that `review` gives. Every run loads this, so the rest is imported only when it is needed."""
 
-from typing import TYPE_CHECKING, Any
+from __future__ import annotations
 
-import click
+from typing import TYPE_CHECKING, Any
 
 import barm_core as barm
 
 from . import rules
 
 if TYPE_CHECKING:
+    import click
+
     from .reviewing import Review
 
 
 @barm.hookimpl
-def barm_review(result: "barm.Result") -> "Review":
+def barm_review(result: barm.Result) -> Review:
     from .reviewing import Review
 
     return Review(result)
@@ -21,6 +23,8 @@ def barm_review(result: "barm.Result") -> "Review":
 
 @barm.hookimpl
 def barm_command_options() -> list[click.Option]:
+    import click
+
     file: dict[str, Any] = {"type": click.Path(writable=True), "metavar": "FILE"}
     return [
         click.Option(["--report"], help="Also describe the run in an HTML file.", **file),
@@ -36,7 +40,7 @@ def barm_command_options() -> list[click.Option]:
 
 
 @barm.hookimpl
-def barm_after_run(result: "barm.Result", added: dict[str, Any]) -> None:
+def barm_after_run(result: barm.Result, added: dict[str, Any]) -> None:
     if added.get("report"):
         barm.progress("Writing the report")
         result.report(added["report"])

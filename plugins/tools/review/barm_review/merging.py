@@ -1,12 +1,12 @@
 """One row per entity. A column's candidates are narrowed by one criterion after another, in all entities at once."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from barm_core import Floats, Result, in_parallel, unknown
+from barm_core import Floats, Result, Rows, in_parallel, unknown
 
 from .dating import moments
 from .fields import Field, fields
@@ -15,6 +15,8 @@ from .rules import Rule
 
 _NAMES = "given_name", "middle_name", "surname", "person_name", "authors"  # of which the longer says more
 
+Criterion = Callable[[Rows], np.ndarray]  # the merit of each of some members
+
 
 def merge(result: Result, rules: Mapping[str, str], default: str) -> pl.DataFrame:
     """`cluster`, `size` and `records`, then each column's value, then the record that each came from."""
@@ -22,7 +24,7 @@ def merge(result: Result, rules: Mapping[str, str], default: str) -> pl.DataFram
     chosen = dict.fromkeys(columns, Rule.parse(default))
     chosen |= {_named(name, columns): Rule.parse(rule) for name, rule in rules.items()}
     preferences = {rule: _preference(rule, result, columns) for rule in dict.fromkeys(chosen.values())}
-    members = _fullest_first(result, columns)
+    order = _fullest_first(result, columns)
     entities = (
         pl.DataFrame({"cluster": result.members["cluster"], "records": names})
         .group_by("cluster", maintain_order=True)
@@ -30,11 +32,8 @@ def merge(result: Result, rules: Mapping[str, str], default: str) -> pl.DataFram
         .with_columns(pl.col("records").list.join("; "))
     )
 
-    def winners(field: Field) -> pl.Series:
-        won = _winners(field, chosen[field], preferences[chosen[field]], members)
-        return entities.select("cluster").join(won, on="cluster", how="left", maintain_order="left")["member"]
-
-    donors = dict(zip(columns, in_parallel(winners, columns), strict=True))
+    found = in_parallel(lambda field: _donors(field, chosen[field], preferences[chosen[field]], order), columns)
+    donors = dict(zip(columns, found, strict=True))
     values = {field.name: field.values.gather(donor) for field, donor in donors.items()}
     origins: dict[str, pl.Series] = {}
     for field, donor in donors.items():
@@ -42,40 +41,45 @@ def merge(result: Result, rules: Mapping[str, str], default: str) -> pl.DataFram
     return pl.DataFrame({_free(column.name, values): column for column in entities} | values | origins)
 
 
-def _fullest_first(result: Result, columns: Sequence[Field]) -> pl.DataFrame:
-    """Ties go to the same record in every column, so that a street stays with its postcode."""
-    members = result.table.members.with_row_index("member").with_columns(result.members["cluster"])
-    filled, length, content = (np.zeros(len(members), np.uint64) for _ in range(3))
+def _fullest_first(result: Result, columns: Sequence[Field]) -> Rows:
+    """The members in the order that breaks ties. It is one for all columns, so a street stays with its postcode."""
+    filled, length, content = np.zeros((3, len(result.members)), np.int64)
     for field in columns:
         filled += ~field.is_empty.to_numpy()
-        length += field.text.str.len_chars().fill_null(0).to_numpy()
-        content += field.text.hash().to_numpy()  # so that the order of the rows never decides
-    ranked = members.with_columns(filled=filled, length=length, content=content).sort(
-        "cluster", "source", "filled", "length", "content", "id", descending=[False, False, True, True, False, False]
-    )
-    return ranked.select("member", "cluster", "source", several=pl.col("cluster").is_duplicated())
+        length += field.lengths
+        content += field.text.hash().to_numpy().view(np.int64)  # so that the order of the rows never decides
+    members = result.table.members.with_columns(filled=filled, length=length, content=content)
+    keys = [result.members["cluster"], -pl.col("filled"), -pl.col("length"), "content", "id"]
+    return members.select(pl.arg_sort_by(keys)).to_series().to_numpy().astype(np.int32)
 
 
-def _winners(field: Field, rule: Rule, preference: Floats | None, members: pl.DataFrame) -> pl.DataFrame:
-    """The `member` that gives each `cluster` its value, if any has one."""
-    candidates = members.filter(~field.is_empty.gather(members["member"]))
-    settled, contested = candidates.filter(~pl.col("several")), candidates.filter("several")
-    places = contested["member"]
-    contested = contested.with_columns(standard=field.standard.gather(places), text=field.text.gather(places))
-    length = pl.col("text").str.len_chars()
-    criteria = [pl.col("standard").is_not_null()]
-    if preference is not None:
-        contested = contested.with_columns(preference=preference[places.to_numpy()])
-        criteria.append(pl.col("preference"))
-    criteria += [length] * (rule.name == "longest")
-    criteria += [pl.len().over("cluster", "standard"), -pl.col("source"), pl.len().over("cluster", "text")]
-    criteria += [length] * (field.kind in _NAMES)
-    for criterion in criteria:
-        contested = contested.with_columns(merit=criterion).filter(
-            pl.col("merit") == pl.col("merit").max().over("cluster")
-        )
-    firsts = contested.filter(pl.col("cluster").is_first_distinct())
-    return pl.concat([frame.select("cluster", "member") for frame in (settled, firsts)])
+def _donors(field: Field, rule: Rule, preference: Floats | None, order: Rows) -> pl.Series:
+    """For each entity, the member that gives its value, or null if none has one."""
+    entity, source = field.result.members["cluster"].to_numpy() - 1, field.result.table.members["source"].to_numpy()
+
+    def votes(values: pl.Series) -> Criterion:
+        ballots = pl.DataFrame({"ballot": values.hash().to_numpy() + entity.astype(np.uint64)})
+        return lambda members: ballots[members].select(pl.len().over("ballot")).to_series().to_numpy()
+
+    criteria: list[Criterion] = [field.keys.is_not_null().to_numpy().take]
+    criteria += [] if preference is None else [preference.take]
+    criteria += [field.lengths.take] * (rule.name == "longest")
+    criteria += [votes(field.keys), (-source).take, votes(field.text)]
+    criteria += [field.lengths.take] * (field.kind in _NAMES)
+    return _best(criteria, order[~field.is_empty.to_numpy()[order]], entity)
+
+
+def _best(criteria: Sequence[Criterion], candidates: Rows, entity: np.ndarray) -> pl.Series:
+    """Each criterion keeps an entity's best candidates, until one is left. After the last, the first in order wins."""
+    donors = np.full(entity.max(initial=-1) + 1, -1)
+    for criterion in (*criteria, lambda members: -np.arange(len(members))):
+        merits, entities, best = criterion(candidates).astype(float), entity[candidates], np.full(len(donors), -np.inf)
+        np.maximum.at(best, entities, merits)
+        candidates = candidates[merits == best[entities]]
+        entities = entity[candidates]
+        donors[entities] = candidates
+        candidates = candidates[np.bincount(entities)[entities] > 1]
+    return pl.Series(donors).replace(-1, None)
 
 
 def _preference(rule: Rule, result: Result, columns: Sequence[Field]) -> Floats | None:

@@ -10,9 +10,11 @@ from barm_core import Mask, Result, in_parallel
 
 from .explaining import Explanation, explain
 from .fields import Field, fields
+from .neighbourhood import Neighbourhood
 from .records import Record, Records
+from .wording import counted
 
-SHOWN = 12  # pairs in each list
+_SHOWN = 12  # pairs in each list
 _PLACEHOLDERS = 4  # shown per column
 _LARGEST, _OF_EACH = 5, 8  # entities shown, and records of each
 
@@ -47,16 +49,17 @@ class Overview:
         return np.bincount(self.result.members["cluster"].to_numpy())[1:]
 
     @property
-    def figures(self) -> dict[str, int]:
-        members, sizes = self.result.members, self.sizes
-        records, entities = ("spellings", "groups") if self.records.are_names else ("records", "entities")
-        return {
-            records: len(members),
-            entities: len(sizes),
-            f"{entities} of two or more": int((sizes > 1).sum()),
-            f"{records} to review": members["review"].count(),
-            "pairs compared": len(self.result.blocking),
-        }
+    def figures(self) -> list[str]:
+        """Each a number, then what it counts."""
+        members, sizes, are_names = self.result.members, self.sizes, self.records.are_names
+        record, entity = ("spelling", ["group"]) if are_names else ("record", ["entity", "entities"])
+        return [
+            counted(len(members), record),
+            counted(len(sizes), *entity),
+            f"{counted(int((sizes > 1).sum()), *entity)} of 2 or more",
+            f"{counted(members['review'].count(), record)} to review",
+            f"{counted(len(self.result.blocking), 'pair')} compared",
+        ]
 
     @property
     def tables(self) -> list[tuple[str, int, str | None, int]]:
@@ -86,54 +89,53 @@ class Overview:
     @cached_property
     def doubtful(self) -> list[tuple[Explanation, str | None]]:
         """The least sure records, one per entity, each with the partner that it fits least and its review."""
-        rows = self.result.members.select("review", doubt="score").gather(self.records.firsts)
-        pairs = self._pairs(self.result.resolution.matched)
-        ends = pl.concat(pairs.hstack(rows.gather(pairs[side])) for side in ("left", "right"))
-        order = [pl.col("review").is_null(), pl.col("doubt"), pl.col("score")]
-        chosen = _firsts(ends, order)
-        return list(zip(self._explained(chosen), chosen["review"], strict=True))
+        entities = self.result.resolution.entities
+        rows = self.result.members[self.records.firsts].with_row_index("row").with_columns(entity=entities)
+        rows = rows.filter(np.bincount(entities)[entities] > 1).sort(pl.col("review").is_null(), "score", "row")
+        weakest = rows.filter(pl.col("entity").is_first_distinct()).head(_SHOWN)
+        near = Neighbourhood.around(self.result, weakest["row"].to_numpy())
+        inside = near.links.filter(pl.col("entity") == pl.col("other_entity"), pl.col("label").is_null())
+        worst = weakest.select(pl.col("row").cast(pl.Int32), "review").join(
+            inside.unique("row", keep="last"), on="row", maintain_order="left"
+        )
+        worst = worst.sort(pl.col("review").is_null(), "score", "row")
+        pairs = worst.select(left=pl.min_horizontal("row", "other"), right=pl.max_horizontal("row", "other"))
+        return list(zip(self._explained(pairs), worst["review"], strict=True))
 
     @cached_property
     def near_misses(self) -> list[Explanation]:
         resolution, threshold = self.result.resolution, self.result.constraints.threshold
-        close = ~resolution.matched & (resolution.pairwise < threshold) & (resolution.scores >= threshold / 10)
-        return self._explained(_firsts(self._pairs(close), [-pl.col("score")]))
+        return self._best_apart((resolution.pairwise < threshold) & (resolution.scores >= threshold / 10))
 
     @cached_property
     def kept_apart(self) -> list[Explanation]:
-        resolution = self.result.resolution
-        high = ~resolution.matched & (resolution.pairwise >= self.result.constraints.threshold)
-        return self._explained(_firsts(self._pairs(high), [-pl.col("score")]))
+        return self._best_apart(self.result.resolution.pairwise >= self.result.constraints.threshold)
 
-    def _pairs(self, wanted: Mask) -> pl.DataFrame:
-        """Less those that the user has already judged."""
+    def _best_apart(self, wanted: Mask) -> list[Explanation]:
+        """None that the user has judged, and one for any two entities, so that large ones cannot fill the list."""
         resolution = self.result.resolution
-        pairs, entities = resolution.compared[wanted], resolution.entities
-        one, other = entities[pairs.left], entities[pairs.right]
-        columns = {"left": pairs.left, "right": pairs.right, "score": resolution.scores[wanted]}
-        columns |= {"low": np.minimum(one, other), "high": np.maximum(one, other)}
-        return pl.DataFrame(columns).filter(np.isnan(self.result.constraints.verdicts(pairs)))
+        places = np.flatnonzero(wanted & ~resolution.matched)
+        places = places[np.isnan(self.result.constraints.verdicts(resolution.compared[places]))]
+        pairs = resolution.compared[places[np.argsort(-resolution.scores[places], kind="stable")]]
+        low, high = np.sort([resolution.entities[pairs.left], resolution.entities[pairs.right]], axis=0)
+        is_first = pl.DataFrame({"low": low, "high": high}).to_struct().is_first_distinct()
+        return self._explained(pl.DataFrame({"left": pairs.left, "right": pairs.right}).filter(is_first).head(_SHOWN))
 
     def _explained(self, pairs: pl.DataFrame) -> list[Explanation]:
         of_row = self.records.of_row
-        return explain(self.result, self.records, [(of_row(a), of_row(b)) for a, b in pairs["left", "right"].rows()])
+        return explain(self.result, self.records, [(of_row(a), of_row(b)) for a, b in pairs.rows()])
 
     def _profile(self, field: Field) -> Profile:
         compared = {name for comparison in self.result.plan.comparisons for name in comparison.attributes}
-        dropped = field.text.filter(field.standard.is_null()).drop_nulls().rename("text").value_counts()
+        dropped = field.text.filter(field.keys.is_null()).drop_nulls().rename("text").value_counts()
         commonest = dropped.sort("count", "text", descending=[True, False]).head(_PLACEHOLDERS)
         rows = sum(self.result.inputs[source].frame.height for source in field.headers)
         return Profile(
             field,
             headers=list(dict.fromkeys(field.headers.values())),
             compared=field.attribute is not None and field.attribute.name in compared,
-            filled=field.standard.count() / max(rows, 1),
-            distinct=field.standard.drop_nulls().n_unique(),
+            filled=field.keys.count() / max(rows, 1),
+            distinct=field.keys.drop_nulls().n_unique(),
             placeholders=commonest.rows(),
             other_placeholders=int(dropped["count"].sum()) - int(commonest["count"].sum()),
         )
-
-
-def _firsts(pairs: pl.DataFrame, order: list[pl.Expr]) -> pl.DataFrame:
-    """One pair for any two entities, so that a large one cannot fill the list."""
-    return pairs.sort(*order, "left", "right").unique(["low", "high"], keep="first", maintain_order=True).head(SHOWN)

@@ -26,6 +26,7 @@ class Case:
     @cached_property
     def evidence(self) -> Evidence:
         contested = self._link.filter(pl.col("score") != pl.col("pairwise"), pl.col("label").is_null())
+        contested = contested.filter(pl.col("pairwise") > 0)  # 0 is the veto of a column that must agree
         return self.alone.contested(contested["score"][0]) if len(contested) else self.alone
 
     @property

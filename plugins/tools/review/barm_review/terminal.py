@@ -33,6 +33,7 @@ def _blocks(explanation: Explanation) -> Iterator[RenderableType]:
     if explanation.path:
         yield _text(f"The path from {left.name}, with each step's score", "bold")
         yield _links(explanation.path, ["labelled a match" * step.labelled for step in explanation.path])
+        yield ""
     for record, rivals in zip((left, right), explanation.rivals, strict=True):
         if rivals:
             yield _text(f"Other candidates for {record.name}", "bold")

@@ -36,7 +36,7 @@ class Line:
 def lines(evidence: Evidence, left: Mapping[str, str], right: Mapping[str, str]) -> Iterator[Line]:
     total = evidence.start
     for term in evidence.terms:
-        if not term.missing:
+        if not term.missing and (term.attributes or round(term.weight, 1)):
             yield Line(term, _value(left, term.attributes), _value(right, term.attributes), total, total + term.weight)
         total += term.weight
 

@@ -144,6 +144,22 @@ def test_a_better_partner():
     assert "A link pairs no two records of one table" in result.explain("a", "b").blocking
 
 
+def test_equal_partners_share_the_score():
+    result = run({"ax": 1, "bx": 1}, "ab", "xy", threshold=0.6)
+    explained = result.explain("a", "x")
+    assert [term.name for term in explained.evidence.terms] == ["name", "Other candidates"]
+    assert explained.score == pytest.approx(0.5, abs=0.01)
+    assert explained.reason.startswith("Alone they would score 0.993, but other candidates fit as well or better.")
+    assert result.entities["review"].to_list()[:2] == ["fits a record that others fit as well or better"] * 2
+
+
+def test_a_veto_or_a_label_is_not_put_down_to_other_candidates():
+    for options in [{"colours": {"a": "red", "x": "blue"}, "must_agree": "colour"}, {"labels": ["ax0"]}]:
+        result = run({"ax": 1}, "ab", "xy", **options)
+        assert result.explain("a", "x").score == pytest.approx(0.993, abs=0.001)
+        assert result.entities["review"].count() == 0
+
+
 def test_identical_records():
     result = barm.dedupe({"name": ["Orla Venn", "ORLA VENN", None, None], "city": ["Leeds", "Leeds", "York", "York"]})
     same, thin = result.explain(1, 2), result.explain(3, 4)
