@@ -78,7 +78,7 @@ class Input:
         )
         if ids.has_nulls():
             raise BarmError(f"{self.name} has no {column!r} in row {ids.is_null().arg_true()[0] + 1}; {remedy}")
-        if ids.n_unique() < len(ids):
+        if ids.hash().n_unique() < len(ids) and ids.n_unique() < len(ids):  # hashes are quicker to count
             again = (~ids.is_first_distinct()).arg_true()[0]
             rows = f"rows {ids.index_of(ids[again]) + 1} and {again + 1} of the column {column!r}"  # type: ignore[operator]
             raise BarmError(f"{self.name} uses the id {ids[again]!r} twice, in {rows}; {remedy}")
