@@ -33,9 +33,13 @@ class Calibration:
     trust: float = field(default=1.0, validator=[validators.ge(0), validators.le(1)])
     shift: float = 0.0
     scale: float = 1.0
+    tilt: tuple[tuple[float, float], ...] = ()  # per column of M, more log odds for its agreement and for its conflict
 
     def log_odds(self, matching: MatchingMatrix, matcher: "RecordMatcher") -> Floats:
         odds = np.full(len(matching), self.shift)
+        for column, scores, (gain, loss) in zip(matching.columns, matching.values.T, self.tilt, strict=False):
+            agreement, conflict = column.evidence(scores)
+            odds += gain * agreement + loss * conflict
         if self.trust < 1:
             odds += (1 - self.trust) * matching.prior_log_odds()
         if self.trust > 0 and len(matching):

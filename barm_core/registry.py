@@ -36,21 +36,22 @@ log = logging.getLogger("barm")
 
 
 @functools.cache
-def _entry_points() -> Any:  # its class differs between Python 3.11 and 3.12
-    return metadata.entry_points()
+def _entry_points() -> dict[str, list[metadata.EntryPoint]]:
+    points = metadata.entry_points()
+    return {group: list(points.select(group=group)) for group in GROUPS.values()}
 
 
 class _Driver(DriverManager[Any]):
     def list_entry_points(self) -> list[metadata.EntryPoint]:
         # stevedore's own disk cache can hide a plugin that was just installed.
-        return list(_entry_points().select(group=self.namespace))
+        return _entry_points()[self.namespace]
 
 
 def installed(kind: str) -> dict[str, metadata.EntryPoint]:
     """The installed plugins of a kind, by name. None is imported."""
     if kind not in GROUPS:
         raise unknown("plugin kind", kind, GROUPS)
-    return dict(sorted((point.name, point) for point in _entry_points().select(group=GROUPS[kind])))
+    return dict(sorted((point.name, point) for point in _entry_points()[GROUPS[kind]]))
 
 
 def find(kind: str, name: str) -> Any:
@@ -61,7 +62,7 @@ def find(kind: str, name: str) -> Any:
         _entry_points.cache_clear()  # it may have been installed while this process was running
     if name not in installed(kind):
         raise missing(kind, name)
-    packages = [point.dist for point in _entry_points().select(group=GROUPS[kind], name=name)]
+    packages = [point.dist for point in _entry_points()[GROUPS[kind]] if point.name == name and point.dist]
     if len(packages) > 1:
         rivals = " and ".join(sorted(package.name for package in packages))
         raise PluginError(f"{rivals} each provide a {kind} named {name!r}; uninstall all but one")
@@ -80,10 +81,12 @@ def find(kind: str, name: str) -> Any:
 @functools.cache
 def unmet_core(package: metadata.Distribution) -> str | None:
     """The package's requirement on the core, if this core does not meet it."""
-    from packaging.requirements import Requirement
-
+    major, minor = map(int, re.findall(r"\d+", _core_version())[:2])
+    usual = f"barm-core<{major}.{minor + 1},>={major}.{minor}"
     for line in package.requires or ():
-        if re.match(r"barm[-_.]core(?![\w.-])", line, re.IGNORECASE):
+        if line != usual and re.match(r"barm[-_.]core(?![\w.-])", line, re.IGNORECASE):
+            from packaging.requirements import Requirement  # a sixth of the wait for `barm --help`
+
             wanted = Requirement(line)
             applies = wanted.marker is None or wanted.marker.evaluate()
             if applies and not wanted.specifier.contains(_core_version(), prereleases=True):

@@ -1,5 +1,7 @@
 """The command shell: our commands and the plugins', each imported only when it runs."""
 
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -63,6 +65,8 @@ def main(debug: bool) -> None:
     """Find the records that are the same thing, with no configuration and no labels."""
     logging.basicConfig(format="%(message)s", stream=sys.stderr)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin on the cores that ours need
+    gc.set_threshold(200_000)  # imports make many objects and little garbage: searching them costs a small run a fifth
+    atexit.register(gc.freeze)
 
 
 for _command in (jobs.link, jobs.dedupe, score.score, jobs.plan, jobs.block, plugins.plugins):

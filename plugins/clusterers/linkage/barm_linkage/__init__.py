@@ -9,6 +9,7 @@ from barm_core import BarmError, Constraints, Floats, PositioningMatrix, Rows
 
 from .assignment import assign
 from .contest import CONTENDER, contested
+from .joining import with_joins
 from .merging import agglomerate
 
 _ALREADY_CHARGED = 10  # the contest has made duplicates pay, so only the rarest still count against a pair
@@ -30,6 +31,7 @@ class AverageLink:
         if pairs.table.linking:
             odds = tuple(min(_ALREADY_CHARGED * odds, 1.0) for odds in constraints.duplicate_odds)
             constraints = evolve(constraints, duplicate_odds=odds)
+        scores = with_joins(pairs, scores, constraints)
         return _named_by_first_row(agglomerate(pairs, scores, constraints, by_best_pair=False))
 
 
@@ -44,6 +46,8 @@ class Components:
 @frozen
 class Assignment:
     """Links each record at most once, so that the matches' log odds above the threshold have the highest sum."""
+
+    deduplicates: ClassVar[bool] = False
 
     def cluster(self, pairs: PositioningMatrix, scores: Floats, constraints: Constraints) -> Rows:
         if not pairs.table.linking:

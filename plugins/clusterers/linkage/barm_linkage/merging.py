@@ -7,7 +7,7 @@ import heapq
 
 import numpy as np
 
-from barm_core import Constraints, Floats, Mask, PositioningMatrix, Rows, values_to_agree
+from barm_core import Constraints, Floats, Mask, PositioningMatrix, Rows, by_group, components, values_to_agree
 from barm_textkit import kernel
 
 from .links import APART, Links, enlist, file, unfile
@@ -21,10 +21,12 @@ def agglomerate(pairs: PositioningMatrix, scores: Floats, constraints: Constrain
     """Each row's entity, named by any one of its rows."""
     table, verdicts = pairs.table, constraints.verdicts(pairs)
     scores = np.select([verdicts == 1, verdicts == 0], [_CERTAIN, APART], scores)
-    # A row without a pair at the threshold stays alone, so its pairs can be left out.
-    strong, hopeful = pairs[scores >= constraints.threshold], np.zeros(len(table), bool)
-    hopeful[strong.left] = hopeful[strong.right] = True
-    kept = hopeful[pairs.left] & hopeful[pairs.right] & (pairs.left != pairs.right)
+    # Only pairs at the threshold can join rows. Merging each of their components in turn keeps the queue short.
+    strong = pairs[scores >= constraints.threshold]
+    component = components(len(table), strong.left, strong.right)
+    kept = np.flatnonzero(pairs.within(component) & (pairs.left != pairs.right))
+    kept = kept[by_group(component[pairs.left[kept]])]
+    closes = np.diff(component[pairs.left[kept]], append=-1) != 0
     links = Links.of(pairs[kept], np.ceil(scores[kept] / _GRAIN) * _GRAIN)
 
     odds = np.array(constraints.duplicate_odds, np.float64)
@@ -32,8 +34,8 @@ def agglomerate(pairs: PositioningMatrix, scores: Floats, constraints: Constrain
     holds = table.source[:, None] == limited
     parents, sizes = np.arange(len(table), dtype=np.int32), np.ones(len(table), np.int32)
     threshold, agreed = max(constraints.threshold, _GRAIN), values_to_agree(table).copy()
-    _merge(links, threshold, by_best_pair, odds[limited], holds, agreed, sizes, parents)
-    while not np.array_equal(grandparents := parents[parents], parents):
+    _merge(links, closes, threshold, by_best_pair, odds[limited], holds, agreed, sizes, parents)
+    while not np.array_equal(grandparents := parents.take(parents), parents):
         parents = grandparents
     return parents
 
@@ -41,6 +43,7 @@ def agglomerate(pairs: PositioningMatrix, scores: Floats, constraints: Constrain
 @kernel
 def _merge(
     links: Links,
+    closes: Mask,
     threshold: float,
     by_best_pair: bool,
     odds: Floats,
@@ -49,7 +52,9 @@ def _merge(
     sizes: Rows,
     parents: Rows,
 ) -> None:
-    """`holds[entity, source]` says whether an entity has a record of each source whose duplicates have `odds`.
+    """`closes` marks the last link of each component.
+
+    `holds[entity, source]` says whether an entity has a record of each source whose duplicates have `odds`.
     `agreed[entity]` holds its values of the attributes that must agree.
 
     A link's score can rise only when another is folded into it. It is queued then, at the most that it can be, and
@@ -57,44 +62,44 @@ def _merge(
     """
     queue = [(0.0, 0)]
     queue.pop()  # Numba cannot tell the type of an empty list
-    for number in range(len(links.all)):
-        enlist(links, number, 0)
-        enlist(links, number, 1)
-        _offer(queue, links, file(links, number), threshold, sizes, by_best_pair)
-    while queue:
-        negated, number = heapq.heappop(queue)
-        link = links.all[number]
-        if not link["pairs"] or link["queued"] != -negated:
-            continue
-        one, other = link["ends"][0], link["ends"][1]
-        link["queued"] = score = _discounted(_strength(link, sizes, by_best_pair), odds, holds, one, other)
-        if _disagree(agreed, one, other):
-            continue
-        if score < -negated:
-            if score >= threshold:
-                heapq.heappush(queue, (-score, number))
-            continue
-
-        small, large = (one, other) if sizes[one] < sizes[other] else (other, one)
-        parents[small], sizes[large] = large, sizes[large] + sizes[small]
-        for source in range(len(odds)):
-            holds[large, source] |= holds[small, source]
-        for attribute in range(agreed.shape[1]):
-            agreed[large, attribute] = max(agreed[large, attribute], agreed[small, attribute])
-        unfile(links, number)
-        link["pairs"] = 0
-        place = links.first[small]
-        while place >= 0:
-            number, end = place >> 1, place & 1
+    for newest in range(len(links.all)):
+        enlist(links, newest, 0)
+        enlist(links, newest, 1)
+        _offer(queue, links, file(links, newest), threshold, sizes, by_best_pair)
+        while queue and closes[newest]:
+            negated, number = heapq.heappop(queue)
             link = links.all[number]
-            place = link["following"][end]
-            if link["pairs"]:
-                unfile(links, number)
-                link["ends"][end] = large
-                enlist(links, number, end)
-                standing = file(links, number)
-                if standing != number:
-                    _offer(queue, links, standing, threshold, sizes, by_best_pair)
+            if not link["pairs"] or link["queued"] != -negated:
+                continue
+            one, other = link["ends"][0], link["ends"][1]
+            link["queued"] = score = _discounted(_strength(link, sizes, by_best_pair), odds, holds, one, other)
+            if _disagree(agreed, one, other):
+                continue
+            if score < -negated:
+                if score >= threshold:
+                    heapq.heappush(queue, (-score, number))
+                continue
+
+            small, large = (one, other) if sizes[one] < sizes[other] else (other, one)
+            parents[small], sizes[large] = large, sizes[large] + sizes[small]
+            for source in range(len(odds)):
+                holds[large, source] |= holds[small, source]
+            for attribute in range(agreed.shape[1]):
+                agreed[large, attribute] = max(agreed[large, attribute], agreed[small, attribute])
+            unfile(links, number)
+            link["pairs"] = 0
+            place = links.first[small]
+            while place >= 0:
+                number, end = place >> 1, place & 1
+                link = links.all[number]
+                place = link["following"][end]
+                if link["pairs"]:
+                    unfile(links, number)
+                    link["ends"][end] = large
+                    enlist(links, number, end)
+                    standing = file(links, number)
+                    if standing != number:
+                        _offer(queue, links, standing, threshold, sizes, by_best_pair)
 
 
 @kernel

@@ -5,6 +5,7 @@ from attrs import evolve, field, frozen, validators
 from barm_core import Calibration, Clusterer, Constraints, MatchingMatrix, RecordMatcher
 
 from .clusters import FromClusters
+from .correction import corrected
 from .duplicates import duplicate_odds
 from .rivals import FromRivals, askers
 from .vetoes import softened
@@ -43,4 +44,5 @@ class SelfTaught:
             correction = lesson.trust * teacher.correction(odds, lesson)
             calibration, odds = evolve(calibration, shift=calibration.shift + correction), odds + correction
         # A matcher that was taught only clear cases is too sure of itself.
-        return evolve(calibration, scale=1 - calibration.trust * (1 - teacher.scale))
+        calibration = evolve(calibration, scale=1 - calibration.trust * (1 - teacher.scale))
+        return corrected(calibration, matching, matcher, clusterer, constraints)

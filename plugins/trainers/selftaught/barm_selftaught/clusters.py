@@ -8,12 +8,12 @@ from barm_core import Clusterer, Constraints, Floats, Mask, PositioningMatrix, R
 from .choices import Choices
 from .lesson import Lesson
 
-_TIGHT, _USUAL, _LENIENT = 4.0, -0.5, -1.5  # the log odds at which clusters are cut
+_TIGHT, _USUAL, _LENIENT = 4.0, 0.0, -1.5  # the log odds at which clusters are cut
 _CUTS = np.arange(-14, 6, 0.25)  # the log odds among which the priors' cut is sought
 _LOWEST_CUT = -8  # those below it only show the valley's far slope
 _STRAY, _DWARFED = -4.0, 3  # the log odds and the ratio of sizes from which a group may be another's stray
 _ENOUGH_MATCHES = 50  # to show a valley
-_MOST_DUPLICATES = 4.5  # per record: a short list of candidates cannot show more
+_MOST_DUPLICATES = 8  # per record: a short list of candidates cannot show more
 
 
 @frozen(eq=False)
