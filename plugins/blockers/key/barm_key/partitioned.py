@@ -78,7 +78,7 @@ def _weigh(pairs: Rows, holders: pl.DataFrame) -> None:
     held = holders["held"].to_numpy()
     identities, numbers = np.unique(held, return_inverse=True)
     weights = np.zeros(len(identities) + 1, np.uint16)
-    weights[numbers] = holders["weights"].to_numpy() * (held > 0)
+    weights[numbers + 1] = holders["weights"].to_numpy() * (held > 0)
     any_two_columns = np.ascontiguousarray(np.argwhere(np.ones((held.shape[1],) * 2)), np.uint32)
     weigh(numbers.astype(np.int32), any_two_columns, weights, pairs)
 
