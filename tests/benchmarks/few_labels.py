@@ -40,12 +40,11 @@ class Dedupe:
         self.truth = dict(read_csv(folder / "clusters.csv").select("id", "cluster").rows())
 
     def matches(self, one, other):
-        return self.truth[one] == self.truth[other]
+        return one in self.truth and self.truth[one] == self.truth.get(other)
 
     def f1(self, result):
-        rows = pl.DataFrame(
-            {"found": result.entities["cluster"], "true": result.table.members["id"].replace_strict(self.truth)}
-        )
+        true = result.table.members["id"].replace_strict(self.truth, default=None)
+        rows = pl.DataFrame({"found": result.entities["cluster"], "true": true}).drop_nulls()
         both, found, true = (
             rows.group_by(keys).len().select((pl.col("len").cast(pl.Int64) * (pl.col("len") - 1) // 2).sum()).item()
             for keys in (["found", "true"], ["found"], ["true"])

@@ -11,8 +11,6 @@ from barm_core import Floats, Mask, Rows
 
 from .answers import Answers
 
-_OVERCONFIDENCE = 1.3  # log odds are divided by this: a run is wrong more often than it believes
-_CERTAIN = 20.0  # log odds
 _TIGHT = 0.9  # the threshold at which an entity falls into its parts
 _AGAIN = 0.5  # what is left of a question's worth for each better one about the same entity, whose answer may settle it
 _MOST = 2000  # questions that are kept
@@ -37,10 +35,9 @@ class Doubts:
         """The rows `low` and `high` of each, best first."""
         resolution, entities = self.result.resolution, self.result.resolution.entities
         pairs, inside = resolution.compared, resolution.matched
-        chances = self._chances()
         firmness = _firmness(pairs[inside], resolution.scores[inside])
         frame = pl.DataFrame(
-            {"low": pairs.left, "high": pairs.right, "chance": chances, "asked": self.asked}
+            {"low": pairs.left, "high": pairs.right, "chance": resolution.scores, "asked": self.asked}
             | {"typical": firmness[pairs.left] * firmness[pairs.right] * self.askable}
         )
         step = self.result.plan.clusterer
@@ -93,14 +90,6 @@ class Doubts:
         pairs: Floats = (one * other[:, ::-1]).sum(axis=1) / (1 if self.result.table.linking else 2)
         return pairs
 
-    def _chances(self) -> Floats:
-        """Each pair's chance, given its rivals and the answers."""
-        resolution = self.result.resolution
-        verdicts = self.constraints.verdicts(resolution.compared)
-        odds = barm.log_odds(np.where(np.isnan(verdicts), resolution.scores, verdicts)) / _OVERCONFIDENCE
-        odds = np.where(np.isnan(verdicts), odds.clip(-_CERTAIN, _CERTAIN / 2), (2 * verdicts - 1) * _CERTAIN)
-        return barm.probability(odds + _room(resolution.compared, odds, np.array(self.constraints.duplicate_odds)))
-
 
 def _one_pair_each(pairs: pl.DataFrame, *group: str) -> pl.DataFrame:
     """For each group of pairs with no answer yet: its pair of best `fit`, its `total` chance and its `len`."""
@@ -118,18 +107,3 @@ def _firmness(within: barm.PositioningMatrix, scores: Floats) -> Floats:
     ends, rows = np.concatenate([within.left, within.right]), len(within.table)
     partners = np.bincount(ends, minlength=rows)
     return np.where(partners, (np.bincount(ends, np.tile(scores, 2), rows) + 0.01) / (partners + 0.5), 1)
-
-
-def _room(pairs: barm.PositioningMatrix, odds: Floats, duplicate_odds: Floats) -> Floats:
-    """The log of the chance that both rows are free, where a source has few duplicates. By belief propagation."""
-    if duplicate_odds.min() >= 1:
-        return np.zeros(len(pairs))
-    own, other = np.concatenate([pairs.left, pairs.right]), np.concatenate([pairs.right, pairs.left])
-    source = pairs.table.source[other]
-    seat, shared = own.astype(np.int64) * len(duplicate_odds) + source, duplicate_odds[source]
-    pull, free = np.tile(np.exp(odds), 2), np.ones(len(own))
-    for _ in range(10):
-        claims = pull * np.roll(free, len(pairs))
-        free = shared + (1 - shared) / (1 + np.maximum(np.bincount(seat, claims)[seat] - claims, 0))
-    room: Floats = np.log(free).reshape(2, -1).sum(axis=0)
-    return room
