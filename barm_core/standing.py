@@ -37,15 +37,19 @@ class Standing:
     @classmethod
     def of(cls, resolution: ResolutionMatrix, scores: Floats, own: Floats, threshold: float) -> Self:
         """`scores` has the labels in place. `own` is a row's score with its identical copies, NaN if no match."""
-        pairs, inside, rows = resolution.compared, resolution.matched, len(resolution.entities)
+        pairs, inside, rows = resolution.compared, np.flatnonzero(resolution.matched), len(resolution.entities)
+
+        def best_of(places: np.ndarray) -> Floats:
+            is_labelled = np.isin(scores[places], (0, 1))  # only a label is certain
+            alone = np.where(is_labelled, scores[places], resolution.pairwise[places])
+            return _best(rows, pairs.left[places], pairs.right[places], alone)
+
         ends, within = np.concatenate([pairs.left[inside], pairs.right[inside]]), np.tile(scores[inside], 2)
         total = np.bincount(ends, within, rows) + np.nan_to_num(own)
         with np.errstate(invalid="ignore"):
             mean = total / (np.bincount(ends, minlength=rows) + ~np.isnan(own))
-        alone = np.where((scores == 0) | (scores == 1), scores, resolution.pairwise)  # only a label is certain
-        best = np.fmax(_best(rows, pairs.left[inside], pairs.right[inside], alone[inside]), own)
-        close = ~inside & (alone >= threshold / 2)
-        return cls(mean, best, _best(rows, pairs.left[close], pairs.right[close], alone[close]), threshold)
+        close = np.flatnonzero(~resolution.matched & ((resolution.pairwise >= threshold / 2) | (scores == 1)))
+        return cls(mean, np.fmax(best_of(inside), own), best_of(close), threshold)
 
     @property
     def torn(self) -> Mask:

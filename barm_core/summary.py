@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-import polars as pl
+import numpy as np
 
 from .answers import Answers
 from .inputs import Input
@@ -18,7 +18,7 @@ def _count(number: int, one: str, many: str = "") -> str:
 
 def summarise(inputs: Sequence[Input], answers: Answers) -> str:
     plan, members = answers.model.plan, answers.members
-    sizes = members["cluster"].value_counts()["count"].cast(pl.Int64)
+    sizes = np.bincount(members["cluster"].to_numpy())[1:]
     if answers.comparer.table.linking:
         matches, doubts, unit = len(answers.matches), answers.matches["review"].count(), ("match", "matches")
     else:

@@ -72,7 +72,7 @@ def _donors(field: Field, rule: Rule, preference: Floats | None, order: Rows) ->
 def _best(criteria: Sequence[Criterion], candidates: Rows, entity: np.ndarray) -> pl.Series:
     """Each criterion keeps an entity's best candidates, until one is left. After the last, the first in order wins."""
     donors = np.full(entity.max(initial=-1) + 1, -1)
-    for criterion in (*criteria, lambda members: -np.arange(len(members))):
+    for criterion in (*criteria, _earliness):
         merits, entities, best = criterion(candidates).astype(float), entity[candidates], np.full(len(donors), -np.inf)
         np.maximum.at(best, entities, merits)
         candidates = candidates[merits == best[entities]]
@@ -80,6 +80,10 @@ def _best(criteria: Sequence[Criterion], candidates: Rows, entity: np.ndarray) -
         donors[entities] = candidates
         candidates = candidates[np.bincount(entities)[entities] > 1]
     return pl.Series(donors).replace(-1, None)
+
+
+def _earliness(members: Rows) -> np.ndarray:
+    return -np.arange(len(members))
 
 
 def _preference(rule: Rule, result: Result, columns: Sequence[Field]) -> Floats | None:
