@@ -152,7 +152,7 @@ class Case:
         names = [shortened(term.name, 60) for term in sorted(terms, key=lambda term: -sign * term.weight)[:2]]
         if not names:
             return "" if sign > 0 else " No column says much against a match, but too little speaks for one."
-        return f" The strongest evidence {side} a match is in {' and '.join(names)}."
+        return f" Among the columns, the strongest evidence {side} a match is in {' and '.join(names)}."
 
     def _name(self, row: int) -> str:
         return self.records.of_row(row).name

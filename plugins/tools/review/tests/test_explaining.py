@@ -84,7 +84,7 @@ def test_columns_speak_for_and_against(books):
     terms = {term.name: term.weight for term in volumes.evidence.terms}
     assert (volumes.matched, volumes.compared) == (False, True)
     assert terms["Title"] < 0 < terms["Author"]
-    assert "The strongest evidence against a match is in" in volumes.reason
+    assert "the strongest evidence against a match is in" in volumes.reason
     assert (volumes.rivals[0][0].record.id, volumes.rivals[0][0].matched) == ("008479", True)
 
 
