@@ -41,13 +41,11 @@ class Learner:
     def _fitted(self, answers: Answers) -> tuple[Answers, barm.Result, Pool]:
         with self._refitting:
             if self._latest is None or self._latest[0] is not answers:
-                job = self.material.job
+                job = evolve(self.material.job, constraints=answers.constraining(self.material.job.constraints))
                 if self.candidates is None:
                     self.candidates = job.block()
-                constraints = answers.constraining(job.constraints)
-                result = evolve(job, constraints=constraints).run(self.candidates)
-                questions = (
-                    Pool(Doubts.of(result, constraints, answers).questions()) if self.pool is None else self.pool
-                )
-                self._latest = answers, result, questions
+                result = job.run(self.candidates)
+                constraints = job.constraints.inferring(result.model.calibration.duplicate_odds)
+                doubts = Doubts.of(result.resolution, job.plan.clusterer, constraints, answers)
+                self._latest = answers, result, Pool(doubts.questions()) if self.pool is None else self.pool
             return self._latest

@@ -1,7 +1,5 @@
 """The active learner's questions, on resolutions whose doubts are known, and its refits on a real job."""
 
-from types import SimpleNamespace
-
 import numpy as np
 import polars as pl
 import pytest
@@ -26,16 +24,10 @@ def questions(scored, entities, given=(), discarded=(), table=None):
     table = table or barm.Table.of({"name": ["x"] * len(entities)})
     pairs = barm.BlockingMatrix.from_pairs(table, *np.array(list(scored), int).reshape(-1, 2).T)
     resolution = barm.ResolutionMatrix(pairs, np.array([scored[pair] for pair in sorted(scored)]), entities)
-    result = SimpleNamespace(
-        resolution=resolution,
-        blocking=pairs,
-        table=table,
-        plan=SimpleNamespace(clusterer=barm.Step("average_link")),
-        model=SimpleNamespace(calibration=barm.Calibration((1.0,))),
-    )
     frame = pl.DataFrame(list(given), {"low": pl.Int32, "high": pl.Int32, "verdict": pl.String}, orient="row")
     answers = Answers(table, frame, np.isin(np.arange(len(table)), discarded))
-    return Doubts.of(result, answers.constraining(barm.Constraints()), answers).questions().rows()
+    constraints = answers.constraining(barm.Constraints())
+    return Doubts.of(resolution, barm.Step("average_link"), constraints, answers).questions().rows()
 
 
 def test_two_large_entities_come_before_two_records_in_more_doubt_and_are_asked_about_once():
