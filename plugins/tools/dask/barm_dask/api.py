@@ -129,7 +129,7 @@ def _names(tables: Sequence[Location]) -> list[str]:
 @contextmanager
 def _connected(scheduler: str | Client) -> Iterator[Client]:
     try:
-        client = scheduler if isinstance(scheduler, Client) else Client(scheduler, set_as_default=False)
+        client = scheduler if isinstance(scheduler, Client) else Client(scheduler, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
         raise BarmError(f"cannot reach a Dask scheduler at {scheduler}; check the address, and that it runs") from error
     try:

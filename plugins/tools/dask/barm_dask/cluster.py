@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 from attrs import define, field
 from distributed import Client, KilledWorker, as_completed
+from distributed.client import FutureCancelledError
 from numpy.typing import ArrayLike, NDArray
 
 from barm_core import BarmError, progress
@@ -38,7 +39,7 @@ class Cluster:
     def require(self, needs: Needs) -> None:
         """Check every worker now, and from now on any that joins."""
         self.needs = needs
-        for complaint in self.client.run(needs.checker()).values():
+        for complaint in self.client.run(needs.checker(), on_error="ignore").values():
             if complaint:
                 raise BarmError(complaint)
 
@@ -54,9 +55,11 @@ class Cluster:
             return [_unless_complaint(*answer) for answer in self.client.gather(tasks)]
         except KilledWorker as error:
             raise BarmError(
-                f"one task outlived {error.allowed_failures + 1} workers, the last at {error.last_worker.address} "
-                f"({self.stage.lower()}); if they ran out of memory, give them more or lower --partition-rows"
+                f"{error.allowed_failures + 1} workers died on one task ({self.stage.lower()}), the last at "
+                f"{error.last_worker.address}; if they ran out of memory, give them more or lower --partition-rows"
             ) from error
+        except FutureCancelledError as error:
+            raise BarmError("the scheduler was lost or cancelled the run; see its log, and run again") from error
         finally:
             self.client.cancel(tasks)
 

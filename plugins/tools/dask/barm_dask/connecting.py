@@ -1,5 +1,7 @@
 """Connected components of pairs that lie in many parts."""
 
+import logging
+
 import numpy as np
 import polars as pl
 
@@ -8,6 +10,30 @@ from barm_core import components
 from .cluster import Cluster, Home, Parts
 from .partition import ends
 from .spread import Spread
+
+LARGEST_COMPONENT = 1_000_000  # rows, unless four partitions hold more: about what a task holds to compare pairs
+_CUTS = 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9  # the surest matches are never parted
+
+
+def bounded_components(cluster: Cluster, pairs: Spread, home: Home, partition_rows: int) -> Spread:
+    """As `connect`, but a component too large for one worker first loses its weakest pairs."""
+    largest, joined = max(LARGEST_COMPONENT, 4 * partition_rows), connect(cluster, pairs.read, home)
+    highest = None
+    for cut in _CUTS:
+        if not (giants := _larger_than(cluster, joined, largest)):
+            break
+        pairs, highest = _cut(cluster, pairs, joined, home, giants, cut), cut
+        joined = connect(cluster, pairs.read, home)
+    if highest:
+        logging.getLogger("barm").warning(
+            f"likely pairs chained over {largest:,} records together, too many for one worker, so the chain was cut "
+            f"at scores under {highest}; a few of its entities may differ from one machine's"
+        )
+    return joined
+
+
+def component_of(rows: pl.Series, joined: pl.DataFrame) -> pl.Series:
+    return rows.replace(joined["row"], joined["component"])
 
 
 def connect(cluster: Cluster, pairs: Parts, home: Home) -> Spread:
@@ -36,6 +62,26 @@ def connect(cluster: Cluster, pairs: Parts, home: Home) -> Spread:
     while not all(cluster.gather(holds_only_stars)):
         links = shortened(links.read)
     return cluster.keep(own_rows)
+
+
+def _larger_than(cluster: Cluster, joined: Spread, rows: int) -> list[int]:
+    def large(part: int) -> list[int]:
+        sizes = counted.read(part).group_by("component").sum()
+        return sizes.filter(pl.col("count") >= rows)["component"].to_list()
+
+    if len(joined) < rows:
+        return []
+    counted = cluster.group(lambda part: joined.read(part)["component"].value_counts(), "component")
+    return [component for found in cluster.gather(large) for component in found]
+
+
+def _cut(cluster: Cluster, pairs: Spread, joined: Spread, home: Home, giants: list[int], score: float) -> Spread:
+    def kept(part: int) -> pl.DataFrame:
+        own = pairs.read(part)
+        return own.filter((own["score"] >= score) | ~component_of(own["left"], known.read(part)).is_in(giants))
+
+    known = cluster.look_up(lambda part: pairs.read(part)["left"], joined.read, "row", home)
+    return cluster.keep(kept)
 
 
 def _stars(pairs: pl.DataFrame) -> pl.DataFrame:

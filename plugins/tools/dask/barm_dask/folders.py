@@ -127,8 +127,9 @@ def scratch_beside(output: Path) -> Iterator[Path]:
         scratch.mkdir()
     except OSError as error:
         raise BarmError(f"cannot write {output}: {error.strerror}; choose another place") from error
-    shutil.copymode(output.parent, scratch)  # workers may run as another user
     try:
+        if output.exists():
+            shutil.copymode(output, scratch)
         yield scratch
     finally:
         # Under another name, it is safe from tasks that are still running.
@@ -136,7 +137,7 @@ def scratch_beside(output: Path) -> Iterator[Path]:
 
 
 def publish(draft: Path, output: Path) -> None:
+    check_output(output, [])  # files may have been put there during a long run
     if output.exists():
-        shutil.copymode(output, draft)
         output.rename(draft.with_name("replaced"))
     draft.rename(output)

@@ -73,10 +73,15 @@ def plan_from_sample(cluster: Cluster, pieces: Pieces, options: Options, linking
         return lowest.to_struct(str(source)).to_frame(), 0
 
     def plan(part: int) -> Plan:
-        columns = zip(pieces.folders, sampled.read(part), strict=True)
-        return options.plan_for([Input(f.name, column.drop_nulls().struct.unnest()) for f, column in columns], linking)
+        samples = {int(column.name): column.drop_nulls().struct.unnest() for column in sampled.read(part)}
+        return _plan(pieces, samples, options, linking)
 
     if options.plan or options.model:
-        return options.plan_for([Input(folder.name, folder.empty) for folder in pieces.folders], linking)
+        return _plan(pieces, {}, options, linking)
     sampled = cluster.shuffle(sample)
     return cluster.map(plan, [0])[0]
+
+
+def _plan(pieces: Pieces, samples: dict[int, pl.DataFrame], options: Options, linking: bool) -> Plan:
+    inputs = [Input(folder.name, samples.get(source, folder.empty)) for source, folder in enumerate(pieces.folders)]
+    return options.plan_for(inputs, linking)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from barm_core import BarmError, Model, Plan, Result, load, tally_matches
 
 from .cluster import Cluster, scattered
-from .connecting import connect
+from .connecting import bounded_components, component_of
 from .partition import Whole, ends
 from .spread import Spread
 from .writing import placed
@@ -49,25 +49,21 @@ def settle(cluster: Cluster, whole: Whole, scored: Spread, model: Model) -> Spre
 def _by_component(cluster: Cluster, whole: Whole, scored: Spread) -> tuple[Spread, Spread]:
     """Each component's rows, with their records, and all the pairs within it, brought to one part."""
     stacked, home, floor = whole.stacked, scattered(cluster.parts), lowest_that_counts(whole.stacked.plan)
-    matches = whole.labelled.filter(whole.constraints.labels == 1)
+    matches = whole.labelled.filter(whole.constraints.labels == 1).with_columns(score=1.0)
 
     def close(part: int) -> pl.DataFrame:
-        pairs = scored.read(part).filter(pl.col("score") >= floor).drop("score")
+        pairs = scored.read(part).filter(pl.col("score") >= floor)
         return pairs.vstack(matches) if part == 0 else pairs
 
     def move_pairs(part: int) -> tuple[pl.DataFrame, np.ndarray]:
         pairs, known = scored.read(part), of_pairs.read(part)
-        left, right = (_component_of(pairs[end], known) for end in ("left", "right"))
+        left, right = (component_of(pairs[end], known) for end in ("left", "right"))
         return pairs.filter(left == right), home(left.filter(left == right))
 
     def move_rows(part: int) -> tuple[pl.DataFrame, np.ndarray]:
         rows = stacked.with_records(part)
-        return rows, home(_component_of(rows["row"], joined.read(part)))
+        return rows, home(component_of(rows["row"], joined.read(part)))
 
-    joined = connect(cluster, close, stacked.home)
+    joined = bounded_components(cluster, cluster.keep(close), stacked.home, int(stacked.rows.sizes.max()))
     of_pairs = cluster.look_up(lambda part: ends(scored.read(part)), joined.read, "row", stacked.home)
     return cluster.shuffle(move_rows), cluster.shuffle(move_pairs)
-
-
-def _component_of(rows: pl.Series, known: pl.DataFrame) -> pl.Series:
-    return rows.replace(known["row"], known["component"])

@@ -13,6 +13,7 @@ from attrs import frozen
 from numpy.typing import ArrayLike, NDArray
 
 _OFFSET = np.dtype("<i8")
+_TEXT_IN_PLACE = pl.CompatLevel.oldest()  # the newer views of text can bring along all that they point into
 
 
 @frozen(eq=False)
@@ -36,7 +37,7 @@ class Spread:
         """What was sent to this part, in the order of its senders."""
         senders = range(len(self.sizes)) if self.shuffled else [part]
         shares = (_share(self.folder / str(sender), part) for sender in senders)
-        return pl.concat([pl.read_ipc(share) for share in shares if share], how="diagonal", rechunk=True)
+        return pl.concat([pl.read_ipc_stream(share) for share in shares if share], how="diagonal", rechunk=True)
 
     def numbered(self, part: int) -> pl.DataFrame:
         """With a column `row` that counts from 0 through all the parts."""
@@ -52,8 +53,8 @@ def send(folder: Path, sender: int, parts: int, frame: pl.DataFrame, to: ArrayLi
     content.seek(offsets[0])
     for part, (size, end) in enumerate(zip(sizes, ends, strict=True)):
         if size or part == sender:  # its own share, however empty, tells a part what the columns are
-            # The oldest form holds each text in place, where a view would bring all that it points into.
-            frame[order[end - size : end]].write_ipc(content, compression="zstd", compat_level=pl.CompatLevel.oldest())
+            share = frame[order[end - size : end]]
+            share.write_ipc_stream(content, compression="zstd", compat_level=_TEXT_IN_PLACE)
         offsets[part + 1] = content.tell()
     content.seek(0)
     content.write(offsets.tobytes())

@@ -3,8 +3,9 @@ import polars as pl
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from barm_dask import connecting
 from barm_dask.cluster import Cluster, ranged
-from barm_dask.connecting import connect
+from barm_dask.connecting import bounded_components, connect
 
 
 class InTheClient(Cluster):
@@ -38,3 +39,13 @@ def test_a_long_chain_takes_few_rounds(tmp_path):
     found, calls = connected(tmp_path, np.column_stack([chain[1:], chain[:-1]]), 5000, 12)
     assert found == dict.fromkeys(range(1, 5000), 0)
     assert calls < 30
+
+
+def test_only_a_component_too_large_loses_its_weakest_pairs(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(connecting, "LARGEST_COMPONENT", 4)
+    links = [(0, 1, 0.95), (1, 2, 0.45), (2, 3, 0.35), (3, 4, 0.95), (5, 6, 0.25), (6, 7, 0.25), (7, 8, 0.25)]
+    frame = pl.DataFrame(links, {"left": pl.Int32, "right": pl.Int32, "score": pl.Float64}, orient="row")
+    cluster = InTheClient(None, tmp_path, parts=3)
+    found = bounded_components(cluster, cluster.keep(lambda part: frame[part::3]), ranged([0, 3, 6]), 1)
+    assert dict(row for part in range(3) for row in found.read(part).rows()) == {1: 0, 2: 0, 4: 3, 6: 5, 7: 5, 8: 5}
+    assert "cut at scores under 0.4" in caplog.messages[-1]
