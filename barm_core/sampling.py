@@ -19,7 +19,7 @@ def training_pairs(rows: int, pairs: int, passing: Callable[[Test], tuple[Rows, 
     """
     stride = 1 if pairs <= MOST_TRAINING_PAIRS else -(-pairs * 8 // MOST_TRAINING_PAIRS)
     while True:
-        chosen = np.concatenate(passing(partial(_touch, stride)))
+        chosen = np.sort(np.concatenate([*passing(partial(_touch, stride)), [rows]]))  # the last is above every row
         inside = passing(partial(_lie_within, chosen))
         if len(inside[0]) <= MOST_TRAINING_PAIRS or stride >= rows:
             return inside
@@ -27,8 +27,10 @@ def training_pairs(rows: int, pairs: int, passing: Callable[[Test], tuple[Rows, 
 
 
 def _touch(stride: int, left: Rows, right: Rows) -> Mask:
-    return np.equal(left % stride, 0) | np.equal(right % stride, 0)
+    return np.equal(left // stride * stride, left) | np.equal(right // stride * stride, right)  # % is far slower
 
 
 def _lie_within(chosen: Rows, left: Rows, right: Rows) -> Mask:
-    return np.isin(left, chosen) & np.isin(right, chosen)
+    inside: Mask = chosen[np.searchsorted(chosen, left)] == left
+    inside[inside] = chosen[np.searchsorted(chosen, right[inside])] == right[inside]
+    return inside
