@@ -1,6 +1,5 @@
 """From the table's rows back to the user's: each row's cluster, and each match, with a score and a review."""
 
-import operator
 from functools import cached_property
 
 import numpy as np
@@ -12,7 +11,7 @@ from .comparing import Comparer
 from .labels import Constraints
 from .matrices import PositioningMatrix, ResolutionMatrix
 from .model import Model
-from .parallel import in_parallel
+from .parallel import in_chunks
 from .standing import Standing
 
 
@@ -29,19 +28,17 @@ class Answers:
         standing, table = self._standing, self.comparer.table
         row = table.members["row"].to_numpy()
 
-        def clusters() -> pl.Series:
-            member, entity = np.arange(len(row), dtype=np.int32), self.resolution.entities.take(row)
-            first = np.full(len(table), len(row), np.int32)
-            np.minimum.at(first, entity, member)
-            head = np.where(np.isnan(standing.score).take(row), member, first.take(entity))
-            return pl.Series("cluster", np.cumsum(head == member).take(head))
+        def judged(part: slice) -> pl.DataFrame:
+            score, best, rival = (values.take(row[part]) for values in (standing.score, standing.best, standing.rival))
+            review = standing.review(score, Standing(score, best, rival, standing.threshold).torn, rival)
+            return pl.DataFrame({"score": pl.Series(score, nan_to_null=True).round(4), "review": review})
 
-        columns = [
-            lambda: standing.review(standing.score, standing.torn, standing.rival).gather(row).rename("review"),
-            lambda: pl.Series("score", standing.score.take(row), nan_to_null=True).round(4),
-            clusters,
-        ]
-        return pl.DataFrame(in_parallel(operator.call, columns)[::-1])
+        member, entity = np.arange(len(row), dtype=np.int32), self.resolution.entities.take(row)
+        first = np.full(len(table), len(row), np.int32)
+        np.minimum.at(first, entity, member)
+        head = np.where(np.isnan(standing.score).take(row), member, first.take(entity))
+        cluster = pl.Series("cluster", np.cumsum(head == member).take(head))
+        return pl.concat(in_chunks(judged, len(row))).insert_column(0, cluster)
 
     @cached_property
     def matches(self) -> pl.DataFrame:
@@ -79,7 +76,7 @@ class Answers:
         # Identical records with gaps are one entity only if they hold enough to match themselves. Without gaps, the
         # table offers nothing that could tell them apart.
         table, threshold = self.comparer.table, self.constraints.threshold
-        copied, own = np.flatnonzero(table.counts > 1), np.full(len(table), np.nan)
+        copied, own = np.flatnonzero(table.counts > 1).astype(np.int32), np.full(len(table), np.nan)
         own[copied] = self.comparer.score(PositioningMatrix(table, copied, copied), self.model)
         gaps = np.any([table.coded(name).take(copied).column.is_null() for name in table.chosen()], axis=0)
         own[copied[gaps & (own[copied] < threshold)]] = np.nan

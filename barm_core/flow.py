@@ -12,10 +12,10 @@ from . import registry
 from .answers import Answers
 from .arrays import Floats
 from .comparing import Comparer
-from .errors import BarmError, ContractError, blame
+from .errors import BarmError, blame
 from .inputs import Input, read_all
 from .labels import Constraints, Labels
-from .matrices import BlockingMatrix, MatchingMatrix, ResolutionMatrix
+from .matrices import BlockingMatrix, MatchingMatrix, PositioningMatrix
 from .model import Model
 from .options import Options
 from .plan import Comparison, Plan, Step
@@ -26,6 +26,7 @@ from .sampling import training_pairs
 from .stacking import stack
 from .statistics import Statistics
 from .table import Table
+from .widening import fed_back
 
 
 @frozen(eq=False)
@@ -63,7 +64,8 @@ class Job:
         matrices = [BlockingMatrix.load(path, self.table) for path in self.options.blocks]
         for step in self.options.blocker if matrices else self.plan.blockers:
             with blame("blocker", step.plugin):
-                matrices.append(self._checked(registry.load_for("blocker", step, "block").block(self.table)))
+                found = registry.load_for("blocker", step, "block").block(self.table)
+                matrices.append(BlockingMatrix.checked(found, self.table))
         return BlockingMatrix.union(*matrices)
 
     def compare(self, blocking: BlockingMatrix) -> MatchingMatrix:
@@ -73,16 +75,7 @@ class Job:
     def run(self, blocking: BlockingMatrix | None = None) -> Result:
         """All the stages, from the plan's candidates or from these."""
         check_installed(self.plan)
-        blocking = self._with_labelled(self.block() if blocking is None else blocking)
-        comparer = self._comparer(blocking)
-        if self.options.model:
-            model = evolve(self.options.model, plan=self.plan)
-            return self.settle(comparer, model, blocking, comparer.score(blocking, model))
-        sample = training_pairs(len(self.table), len(blocking), blocking.passing)
-        matching = comparer.matching(self._with_labelled(BlockingMatrix(self.table, *sample)))
-        model = self.learn(matching, comparer.statistics)
-        scores = model.score(matching) if len(matching) == len(blocking) else comparer.score(blocking, model)
-        return self.settle(comparer, model, blocking, scores)
+        return self._result(fed_back(self._first_answers(blocking)))
 
     def learn(self, matching: MatchingMatrix, statistics: Statistics) -> Model:
         """Train the plan's record matcher on these rows of M."""
@@ -108,10 +101,37 @@ class Job:
         tally: NDArray[np.int64] | None = None,
     ) -> Result:
         """Cluster the scored pairs, and feed the matches back. In a partition, `tally` counts the matches of all."""
+        return self._result(fed_back(self._clustered(comparer, model, blocking, scores)), tally)
+
+    def _first_answers(self, blocking: BlockingMatrix | None) -> Answers:
+        blocking = self._with_labelled(self.block() if blocking is None else blocking)
+        comparer = self._comparer(blocking)
+        if self.options.model:
+            model = evolve(self.options.model, plan=self.plan)
+            return self._clustered(comparer, model, blocking, comparer.score(blocking, model))
+        sample = training_pairs(len(self.table), len(blocking), blocking.passing)
+        matching = comparer.matching(self._with_labelled(BlockingMatrix(self.table, *sample)))
+        if len(matching) < len(blocking):
+            model = self._learn_apart(matching, comparer.statistics)
+            return self._clustered(comparer, model, blocking, comparer.score(blocking, model))
+        model = self.learn(matching, comparer.statistics)
+        return self._clustered(comparer, model, blocking, model.score(matching))
+
+    def _learn_apart(self, sample: MatchingMatrix, statistics: Statistics) -> Model:
+        """On a table of only the sample's rows, so that learning costs the same however many others there are."""
+        (rows, left, right), labelled = sample.positions.renumbered(), self.constraints.labelled
+        table, constraints = self.table.take(rows), self.constraints
+        if labelled:
+            ends = np.searchsorted(rows, [labelled.left, labelled.right])
+            constraints = evolve(constraints, labelled=PositioningMatrix(table, *ends))
+        job = evolve(self, table=table, constraints=constraints)
+        return job.learn(evolve(sample, positions=BlockingMatrix(table, left, right)), statistics)
+
+    def _clustered(self, comparer: Comparer, model: Model, blocking: BlockingMatrix, scores: Floats) -> Answers:
         constraints = self.constraints.inferring(model.calibration.duplicate_odds)
-        answers = Answers(comparer, model, resolve(blocking, scores, constraints, self.plan.clusterer), constraints)
-        if self.plan.feedback:
-            answers = evolve(answers, resolution=self._feed_back(self.plan.feedback, answers))
+        return Answers(comparer, model, resolve(blocking, scores, constraints, self.plan.clusterer), constraints)
+
+    def _result(self, answers: Answers, tally: NDArray[np.int64] | None = None) -> Result:
         if self.plan.min_precision:
             answers = precise_enough(answers, self.plan.min_precision, tally)
         return Result(self.inputs, answers, self.options)
@@ -120,31 +140,9 @@ class Job:
         known = self.constraints.labelled
         return blocking | BlockingMatrix.from_pairs(self.table, known.left, known.right) if known else blocking
 
-    def _checked(self, blocking: object) -> BlockingMatrix:
-        if not isinstance(blocking, BlockingMatrix) or blocking.table is not self.table:
-            raise ContractError("a blocker must return a BlockingMatrix of the table that it was given")
-        return blocking
-
     def _comparer(self, blocking: BlockingMatrix) -> Comparer:
         statistics = Statistics().guided_by(self.options.model.statistics) if self.options.model else Statistics()
         return Comparer(self.table, self.plan, statistics, constraints=self.constraints).among(blocking)
-
-    def _feed_back(self, step: Step, answers: Answers) -> ResolutionMatrix:
-        """Section 3.3 of the paper: compare only the new pairs, until R converges."""
-        feedback, resolution = registry.load_for("blocker", step, "widen"), answers.resolution
-        for _ in range(feedback.rounds):
-            registry.progress("Widening through matches")
-            before, old = resolution, resolution.compared
-            with blame("blocker", step.plugin):
-                new = self._checked(feedback.widen(old, before)) - old
-            if not len(new):
-                break
-            wider, places = old.adding(new)
-            scores = np.insert(before.pairwise, places, answers.comparer.score(new, answers.model))
-            resolution = resolve(wider, scores, answers.constraints, self.plan.clusterer, since=(before, new))
-            if np.array_equal(resolution.entities, before.entities):
-                break
-        return resolution
 
 
 def check_installed(plan: Plan) -> None:

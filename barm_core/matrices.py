@@ -82,6 +82,14 @@ class PositioningMatrix:
         """Which pairs lie within one group, given each row's."""
         return self.passes(lambda left, right: np.equal(groups.take(left), groups.take(right)))
 
+    def renumbered(self) -> tuple[Rows, Rows, Rows]:
+        """The rows that these pairs name, in order, and the places among those of each left and each right row."""
+        is_named, places = np.zeros(len(self.table), bool), np.empty(len(self.table), np.int32)
+        is_named[self.left] = is_named[self.right] = True
+        rows = _rows(np.flatnonzero(is_named))
+        places[rows] = np.arange(len(rows))
+        return rows, places.take(self.left), places.take(self.right)
+
     def with_copies(self) -> "PositioningMatrix":
         """In deduplication, these pairs and also each row that stands for identical records against itself."""
         copied = np.flatnonzero((self.table.counts > 1) & (not self.table.linking))
@@ -134,6 +142,12 @@ class BlockingMatrix(PositioningMatrix):
         is_new[1:] &= keys[1:] != keys[:-1]
         keys = keys[is_new]
         return cls(table, np.right_shift(keys, 32, out=np.empty(len(keys), np.int32), casting="unsafe"), keys)
+
+    @classmethod
+    def checked(cls, given: object, table: Table) -> Self:
+        if not isinstance(given, cls) or given.table is not table:
+            raise ContractError("a blocker must return a BlockingMatrix of the table that it was given")
+        return given
 
     def __or__(self, other: Self) -> Self:
         if other.table is not self.table:

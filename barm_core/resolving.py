@@ -1,6 +1,6 @@
 """Scores to the resolution matrix, one connected component at a time."""
 
-import functools
+import threading
 
 import numpy as np
 
@@ -12,7 +12,8 @@ from .matrices import BlockingMatrix, PositioningMatrix, ResolutionMatrix
 from .parallel import in_parallel, thread_count
 from .plan import Step
 
-_MOST_SHARES, _WORTH_A_THREAD = 4, 50_000  # each share of the pairs costs a clusterer some work per row
+# Clustering a share of the pairs at a time spreads the work and bounds its memory, but each costs a pass over the rows.
+_LEAST_SHARE, _USUAL_SHARE, _MOST_SHARES = 100_000, 700_000, 16
 
 
 def components(rows: int, left: Rows, right: Rows) -> Rows:
@@ -33,36 +34,38 @@ def resolve(
     pairwise: Floats,
     constraints: Constraints,
     clusterer: Step,
-    since: tuple[ResolutionMatrix, PositioningMatrix] | None = None,
+    since: tuple[Rows, PositioningMatrix] | None = None,
 ) -> ResolutionMatrix:
     """Only pairs that reach the threshold can join rows, so the clusterer sees only the pairs within their components.
 
-    `since` is an earlier resolution and the pairs added to it. A component that gained none keeps its entities,
+    `since` is the entities of an earlier resolution and the pairs added to it. A component that gained none keeps them,
     unless the clusterer weighs the scores anew.
     """
     registry.progress("Forming entities")
     rows, plugin = len(blocking.table), registry.load_for("clusterer", clusterer, "cluster")
     with blame("clusterer", clusterer.plugin):
         scores = plugin.weigh(blocking, pairwise, constraints) if hasattr(plugin, "weigh") else pairwise
-    is_strong = scores >= constraints.threshold
-    strong = blocking[is_strong | (constraints.verdicts(blocking) == 1) if constraints.labelled else is_strong]
-    component = components(rows, strong.left, strong.right)
+    component = components(rows, *_strong(blocking, scores, constraints))
     inside, entities = np.flatnonzero(blocking.within(component)), np.arange(rows, dtype=np.int32)
     if since and scores is pairwise:
         earlier, added = since
         is_open = np.isin(component, component[added.left], kind="table")
-        inside, entities = (
-            inside[is_open.take(blocking.left.take(inside))],
-            np.where(is_open, entities, earlier.entities),
-        )
-    threads = min(thread_count(), _MOST_SHARES, 1 + len(inside) // _WORTH_A_THREAD)
-    home = component.take(blocking.left.take(inside)) % threads
+        inside, entities = inside[is_open.take(blocking.left.take(inside))], np.where(is_open, entities, earlier)
+    shares = max(min(thread_count(), len(inside) // _LEAST_SHARE), min(len(inside) // _USUAL_SHARE, _MOST_SHARES), 1)
+    home, lock = component.take(blocking.left.take(inside)) % shares, threading.Lock()
 
-    def cluster(share: int) -> Rows:
+    def cluster(share: int) -> None:
         own = inside.compress(home == share)
-        found: Rows = plugin.cluster(blocking[own], scores[own], constraints)
-        return found
+        found = plugin.cluster(blocking[own], scores[own], constraints)
+        with lock:
+            np.minimum(entities, found, out=entities)
 
     with blame("clusterer", clusterer.plugin):
-        entities = functools.reduce(np.minimum, in_parallel(cluster, range(threads)), entities)
+        in_parallel(cluster, range(shares))
         return ResolutionMatrix(blocking, scores, entities, pairwise)
+
+
+def _strong(blocking: BlockingMatrix, scores: Floats, constraints: Constraints) -> tuple[Rows, Rows]:
+    is_strong = scores >= constraints.threshold
+    strong = blocking[is_strong | (constraints.verdicts(blocking) == 1) if constraints.labelled else is_strong]
+    return strong.left, strong.right

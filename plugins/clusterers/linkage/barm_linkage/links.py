@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from barm_core import Floats, PositioningMatrix, Rows
+from barm_core import Floats, Rows
 from barm_textkit import kernel
 
 APART = -np.inf  # the total of a link that holds a labelled non-match
@@ -31,12 +31,12 @@ class Links(NamedTuple):
     buckets: Rows
 
     @classmethod
-    def of(cls, pairs: PositioningMatrix, totals: Floats) -> "Links":
+    def of(cls, rows: int, left: Rows, right: Rows, totals: Floats) -> "Links":
         """A link per pair, not yet listed or filed."""
-        links = np.zeros(len(pairs), _LINK)
+        links = np.zeros(len(totals), _LINK)
         links["total"], links["best"], links["pairs"] = totals, totals, 1
-        links["ends"][:, 0], links["ends"][:, 1] = pairs.left, pairs.right
-        return cls(links, np.full(len(pairs.table), -1, np.int32), np.full(2 << len(pairs).bit_length(), -1, np.int32))
+        links["ends"][:, 0], links["ends"][:, 1] = left, right
+        return cls(links, np.full(rows, -1, np.int32), np.full(2 << len(totals).bit_length(), -1, np.int32))
 
 
 @kernel

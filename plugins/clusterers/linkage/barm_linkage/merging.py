@@ -22,22 +22,25 @@ def agglomerate(pairs: PositioningMatrix, scores: Floats, constraints: Constrain
     table, verdicts = pairs.table, constraints.verdicts(pairs)
     scores = np.select([verdicts == 1, verdicts == 0], [_CERTAIN, APART], scores)
     # Only pairs at the threshold can join rows. Merging each of their components in turn keeps the queue short.
-    strong = pairs[scores >= constraints.threshold]
-    component = components(len(table), strong.left, strong.right)
-    kept = np.flatnonzero(pairs.within(component) & (pairs.left != pairs.right))
-    kept = kept[by_group(component[pairs.left[kept]])]
-    closes = np.diff(component[pairs.left[kept]], append=-1) != 0
-    links = Links.of(pairs[kept], np.ceil(scores[kept] / _GRAIN) * _GRAIN)
+    rows, left, right = pairs.renumbered()
+    is_strong = scores >= constraints.threshold
+    component = components(len(rows), left[is_strong], right[is_strong])
+    kept = np.flatnonzero((component.take(left) == component.take(right)) & (left != right))
+    kept = kept[by_group(component[left[kept]])]
+    closes = np.diff(component[left[kept]], append=-1) != 0
+    links = Links.of(len(rows), left[kept], right[kept], np.ceil(scores[kept] / _GRAIN) * _GRAIN)
 
     odds = np.array(constraints.duplicate_odds, np.float64)
     limited = np.flatnonzero(odds < 1)
-    holds = table.source[:, None] == limited
-    parents, sizes = np.arange(len(table), dtype=np.int32), np.ones(len(table), np.int32)
-    threshold, agreed = max(constraints.threshold, _GRAIN), values_to_agree(table).copy()
+    holds = table.source[rows, None] == limited
+    parents, sizes = np.arange(len(rows), dtype=np.int32), np.ones(len(rows), np.int32)
+    threshold, agreed = max(constraints.threshold, _GRAIN), values_to_agree(table)[rows]
     _merge(links, closes, threshold, by_best_pair, odds[limited], holds, agreed, sizes, parents)
     while not np.array_equal(grandparents := parents.take(parents), parents):
         parents = grandparents
-    return parents
+    entities = np.arange(len(table), dtype=np.int32)
+    entities[rows] = rows.take(parents)
+    return entities
 
 
 @kernel
