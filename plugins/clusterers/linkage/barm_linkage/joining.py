@@ -1,13 +1,13 @@
-"""A labelled match between two entities says that they are one, and not only that one record should change sides."""
+"""A labelled match between two entities speaks for all their pairs, and not only for moving one record."""
 
 import numpy as np
 from attrs import evolve
 
-from barm_core import Constraints, Floats, PositioningMatrix
+from barm_core import Constraints, Floats, PositioningMatrix, log_odds, probability
 
 from .merging import agglomerate
 
-_VOUCHED = 0.8  # how far above the threshold, as a share of the way to 1, such entities' pairs are scored
+_VOUCHED = 3.0  # log odds. No more, since the labelled record may be a stray in its entity.
 
 
 def with_joins(pairs: PositioningMatrix, scores: Floats, constraints: Constraints) -> Floats:
@@ -20,4 +20,4 @@ def with_joins(pairs: PositioningMatrix, scores: Floats, constraints: Constraint
     one, other = entities[pairs.left], entities[pairs.right]
     links = PositioningMatrix(pairs.table, np.minimum(one, other), np.maximum(one, other)).keys
     vouched = np.isin(links, links[(constraints.verdicts(pairs) == 1) & (one != other)])
-    return np.maximum(scores, vouched * (constraints.threshold + _VOUCHED * (1 - constraints.threshold)))
+    return np.where(vouched, probability(log_odds(scores) + _VOUCHED), scores)

@@ -12,7 +12,9 @@ from barm_core import (
     Clusterer,
     Constraints,
     Floats,
+    Mask,
     MatchingMatrix,
+    PositioningMatrix,
     RecordMatcher,
     in_parallel,
     probability,
@@ -22,7 +24,8 @@ _CUTS = np.arange(-4.0, 4.1)  # the log odds at which the pairs are clustered
 _FEWEST = 3  # labels of each kind in doubt: those of one kind alone tell only what the user chose to label
 _SLOPE = 0.9  # of the true log odds against the firmness
 # What is believed before any label: the standard deviations of that slope, of the shift and of a pair's tilt.
-_SLOPE_SPREAD, _SHIFT_SPREAD, _TILT_SPREAD = 0.3, 0.5, 1.0
+_SLOPE_SPREAD, _SHIFT_SPREAD, _TILT_SPREAD = 0.3, 0.5, 0.8
+_FLATTEST = 0.1  # the odds are never turned upside down
 _LEAST_SPREAD = 0.1  # keeps a column that hardly varies among the doubtful pairs from swinging all the others
 
 
@@ -35,43 +38,49 @@ def corrected(
 ) -> Calibration:
     """The calibration under which the odds move towards the labels, by Bayesian logistic regression."""
     verdicts = constraints.verdicts(matching.positions)
-    labelled = np.flatnonzero(~np.isnan(verdicts))
-    if not _enough(verdicts[labelled]):
+    if not _enough(verdicts):
         return calibration
-    pairs, odds = matching.positions, calibration.log_odds(matching, matcher)
-    unaided = evolve(constraints, labelled=None, labels=np.empty(0))
+    odds = calibration.log_odds(matching, matcher)
+    firmness = _firmness(matching.positions, odds, clusterer, evolve(constraints, labelled=None, labels=np.empty(0)))
+    in_doubt = np.abs(firmness) < len(_CUTS) / 2
+    verdicts, odds, firmness = verdicts[in_doubt], odds[in_doubt], firmness[in_doubt]
+    if not _enough(verdicts):
+        return calibration
 
-    def together(cut: float) -> Floats:
+    # Only what sets a pair apart from others of the same odds may tilt them. Pairs in doubt cannot speak for the rest.
+    doubt = probability(firmness) * probability(-firmness)
+    line, evidence = np.column_stack([np.ones(len(odds)), odds]), _evidence(matching[in_doubt])
+    usual = np.linalg.lstsq(line * np.sqrt(doubt)[:, None], evidence * np.sqrt(doubt)[:, None])[0]
+    unusual = evidence - line @ usual
+    spread = np.sqrt(np.average(unusual**2, axis=0, weights=doubt))
+    units = _TILT_SPREAD / (spread + _LEAST_SPREAD) / np.maximum(np.linalg.norm(spread / (spread + _LEAST_SPREAD)), 1)
+
+    labelled = ~np.isnan(verdicts)
+    features = np.column_stack([firmness * _SLOPE_SPREAD, np.full(len(odds), _SHIFT_SPREAD), unusual * units])
+    weights = _most_probable(features[labelled], _SLOPE * firmness[labelled], verdicts[labelled])
+    tilt = weights[2:] * units
+    offset, slope = usual @ tilt
+    scale = calibration.scale * max(float(1 - slope), _FLATTEST)
+    shift = calibration.shift + float(weights[1] * _SHIFT_SPREAD - offset) / scale
+    return evolve(calibration, scale=scale, shift=shift, tilt=tuple(map(tuple, (tilt / scale).reshape(-1, 2).tolist())))
+
+
+def _firmness(pairs: PositioningMatrix, odds: Floats, clusterer: Clusterer, constraints: Constraints) -> Floats:
+    """The cut up to which each pair stays in one entity. Unlike its odds, this knows of its rivals and its cluster."""
+
+    def together(cut: float) -> Mask:
         scores = probability(odds - cut)
         if hasattr(clusterer, "weigh"):
-            scores = clusterer.weigh(pairs, scores, unaided)
-        entities = clusterer.cluster(pairs, scores, unaided)
-        return np.equal(entities[pairs.left[labelled]], entities[pairs.right[labelled]]).astype(np.float64)
+            scores = clusterer.weigh(pairs, scores, constraints)
+        entities = clusterer.cluster(pairs, scores, constraints)
+        return np.equal(entities[pairs.left], entities[pairs.right])
 
-    # The cut up to which a pair stays in one entity. Unlike its own odds, it knows of its rivals and its cluster.
-    firmness = np.sum(in_parallel(together, _CUTS), axis=0) - len(_CUTS) / 2
-    in_doubt = np.abs(firmness) < len(_CUTS) / 2
-    labelled, firmness = labelled[in_doubt], firmness[in_doubt]
-    if not _enough(verdicts[labelled]):
-        return calibration
-
-    evidence = _evidence(matching)
-    doubt = probability(odds) * probability(-odds)
-    usual = np.average(evidence, axis=0, weights=doubt)
-    spread = np.sqrt(np.average((evidence - usual) ** 2, axis=0, weights=doubt))
-    scale = _TILT_SPREAD / (spread + _LEAST_SPREAD) / max(np.linalg.norm(spread / (spread + _LEAST_SPREAD)), 1)
-    features = np.column_stack(
-        [firmness * _SLOPE_SPREAD, np.full(len(labelled), _SHIFT_SPREAD), (evidence[labelled] - usual) * scale]
-    )
-    weights = _most_probable(features, _SLOPE * firmness, verdicts[labelled])
-    weights /= calibration.scale
-    tilt = weights[2:] * scale
-    shift = calibration.shift + float(weights[1] * _SHIFT_SPREAD - tilt @ usual)
-    return evolve(calibration, shift=shift, tilt=tuple(map(tuple, tilt.reshape(-1, 2).tolist())))
+    firmness: Floats = np.sum(in_parallel(together, _CUTS), axis=0) - len(_CUTS) / 2
+    return firmness
 
 
-def _enough(labels: Floats) -> bool:
-    return bool(min(labels.sum(), (1 - labels).sum()) >= _FEWEST)
+def _enough(verdicts: Floats) -> bool:
+    return all(np.count_nonzero(verdicts == label) >= _FEWEST for label in (0, 1))
 
 
 def _evidence(matching: MatchingMatrix) -> Floats:

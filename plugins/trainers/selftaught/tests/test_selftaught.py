@@ -106,4 +106,10 @@ def test_a_users_label_replaces_ours_and_thinning_keeps_each_class_s_weight():
     lesson = ours.corrected(verdicts, 10).thinned()
     assert lesson.labels[lesson.pairs == 0].tolist() == [False]
     assert len(lesson.pairs) < 26_000
-    assert (lesson.weight(True), lesson.weight(False)) == (2, pytest.approx(ours.weight(False) + 10, rel=1e-4))
+    assert (lesson.weight(True), lesson.weight(False)) == (2, pytest.approx(ours.weight(False) + 1, rel=1e-4))
+
+
+@pytest.mark.parametrize(("labels", "weight"), [(100, 1), (1000, 5), (5000, 10)])
+def test_only_many_labels_have_their_full_weight(labels, weight):
+    lesson = Lesson.of((np.arange(3), True, 1.0)).corrected(np.zeros(labels), 10)
+    assert set(lesson.weights) == {weight}
