@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from .errors import BarmError
+from .errors import BarmError, without_passwords
 
 Location = str | os.PathLike[str]
 ARCHIVE_VERSION = 1
@@ -19,8 +19,10 @@ ARCHIVE_VERSION = 1
 
 def file_path(location: Location) -> Path:
     """Where only a file will do. The system's own error for a URL would quote its password."""
-    if "://" in os.fspath(location):
-        raise BarmError(f"{location} is a URL, and this needs a file; name one")
+    if "://" in (text := os.fspath(location)):
+        raise BarmError(f"{text} is a URL, and this needs a file; name one")
+    if without_passwords(text) != text:
+        raise BarmError(f"{text} is neither a file nor a URL; write a URL as text, with :// after its scheme")
     return Path(location)
 
 
@@ -50,14 +52,17 @@ def check_outputs(outputs: Iterable[Location | None], inputs: Iterable[Location 
 
     def files_behind(location: str) -> list[Path]:
         if "://" not in location:
-            return [Path(location)]
+            return [file_path(location)]
         return [source.file(location)] if hasattr(source := source_for(location), "file") else []
 
     read = [os.fspath(location) for location in inputs if location]
     taken = [path for location in read for path in files_behind(location)]
-    for output in (os.fspath(location) for location in outputs if location):
+    written = [os.fspath(location) for location in outputs if location]
+    for output in written:
         if "://" not in output:
-            _check_file(Path(output), taken)
+            _check_file(file_path(output), taken)
+        elif written.count(output) > 1:
+            raise BarmError(f"one output would replace another in {output}; give each its own name")
         elif hasattr(source := source_for(output), "check_output"):
             source.check_output(output, read)
         taken += files_behind(output)

@@ -5,6 +5,7 @@ import re
 import runpy
 import shlex
 import shutil
+import traceback
 import zipfile
 from pathlib import Path
 
@@ -85,6 +86,12 @@ def test_the_password_is_in_no_complaint(cli, postgresql, books, command):
     run = cli(*(words.get(word, word) for word in command.split()))
     assert run.exit_code
     assert PASSWORD not in run.output
+
+
+def test_a_url_passed_as_a_path_is_in_no_traceback(postgresql):
+    with pytest.raises(barm.BarmError, match="write a URL as text") as caught:
+        barm.dedupe(Path(postgresql.table("shop")))
+    assert PASSWORD not in "".join(traceback.format_exception(caught.value))
 
 
 def test_the_manuals_examples(cli, postgresql, books):

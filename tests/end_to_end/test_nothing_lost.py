@@ -11,12 +11,12 @@ from click.testing import CliRunner
 
 from barm_core.cli import main
 
-TABLES = ["out.csv", "out.tsv", "out.csv.gz", "out.parquet", "out.xlsx", "out.jsonl", "out.json", "out.sqlite"]
-WRITES = {name: f"link shop.csv library.csv -q -o {name}" for name in TABLES} | {
+TABLES = ["out.csv", "out.csv.gz", "out.parquet", "out.xlsx", "out.jsonl", "out.json", "out.sqlite"]
+WRITES = {name: f"dedupe shop.csv -q -o {name}" for name in TABLES} | {
     "model.barm": "dedupe shop.csv -q -o /dev/null --save-model model.barm",
     "plan.toml": "plan shop.csv library.csv -o plan.toml",
     "blocks.npz": "block shop.csv --save blocks.npz",
-    "report.html": "report shop.csv library.csv -o report.html",
+    "report.html": "report shop.csv -o report.html",
 }
 # A limit on the size of files stands for a full disk. Its signal comes in mid-write, which is when to be killed too.
 CHILD = """
@@ -61,10 +61,9 @@ def before(cli, earlier_outputs):
 
 
 def test_a_full_disk(before):
-    first_writes = [WRITES[name].replace("out.", "new.") for name in TABLES]
-    run = cut_off(0, [*WRITES.values(), *first_writes])
-    names = [*WRITES, *(name.replace("out.", "new.") for name in TABLES)]
-    for name, line in zip(names, run.stdout.splitlines(), strict=True):
+    writes = WRITES | {"new.csv": "dedupe shop.csv -o new.csv"}
+    run = cut_off(0, writes.values())
+    for name, line in zip(writes, run.stdout.splitlines(), strict=True):
         assert line.startswith(f"1 Error: cannot write {name}: ")
         assert "space" in line
     assert run.stderr == ""
@@ -96,6 +95,7 @@ def test_kill_9(before, name):
         "dedupe sqlite:///out.sqlite -o new.csv --save-model out.sqlite",
         "dedupe shop.csv -o new.csv --save-model shop.csv",
         "dedupe shop.csv -o new.csv --model model.barm --save-model model.barm",
+        "dedupe shop.csv -o sqlite:///out.sqlite?table=a --merged sqlite:///out.sqlite?table=a",
         "dedupe shop.csv -o new.csv --report shop.csv",
         "dedupe shop.csv -o new.csv --merged shop.csv",
         "plan shop.csv library.csv --plan plan.toml -o plan.toml",

@@ -64,7 +64,7 @@ class PostgreSQL(Database):
     def url(self, address: Address) -> str:
         settings = _settings(address)
         port = f":{settings['port']}" if "port" in settings else ""
-        return f"postgresql://{settings.get('host', '')}{port}/{settings.get('dbname', '')}"
+        return f"postgresql://{settings.get('host', '').replace('/', '%2F')}{port}/{settings.get('dbname', '')}"
 
     @contextmanager
     def transaction(self, address: Address, purpose: Purpose) -> Iterator[Connection]:
