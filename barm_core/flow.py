@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from . import registry
 from .answers import Answers
 from .arrays import Floats
+from .budget import Budget, check_reading
 from .comparing import Comparer
 from .errors import BarmError, blame
 from .inputs import Input, read_all
@@ -38,19 +39,23 @@ class Job:
     plan: Plan
     table: Table
     constraints: Constraints
+    budget: Budget = field(factory=Budget)
 
     @classmethod
     def of(cls, *tables: Any, linking: bool | None = None, **keywords: Any) -> Self:
         """Two tables are taken as a link unless `linking` is false. `Options` lists the keywords."""
         options, linking = Options(**keywords), len(tables) == 2 if linking is None else linking
+        check_reading(options.memory, tables)
         inputs = read_all(tables, linking, options.reading(len(tables)))
         registry.progress("Preparing the columns")
         labels = options.labels if isinstance(options.labels, Labels) else Labels.read(options.labels)
         plan = evolve(options, labels=labels).plan_for(inputs, linking)
-        table = stack(inputs, plan, linking, labels.ids)
+        budget = Budget.of(options.memory, inputs, plan, linking)
+        with budget.kept():
+            table = stack(inputs, plan, linking, labels.ids)
         declared = tuple(np.nan if source.duplicates is None else float(source.duplicates) for source in plan.sources)
         located = labels.answered.locate(table, [given.name for given in inputs])
-        return cls(inputs, options, plan, table, Constraints(plan.threshold, declared, *located))
+        return cls(inputs, options, plan, table, Constraints(plan.threshold, declared, *located), budget)
 
     def following(self, plan: Plan) -> Self:
         """The same table, with its cached views, under other steps."""
@@ -63,7 +68,7 @@ class Job:
         registry.progress("Finding candidates")
         matrices = [BlockingMatrix.load(path, self.table) for path in self.options.blocks]
         for step in self.options.blocker if matrices else self.plan.blockers:
-            with blame("blocker", step.plugin):
+            with self.budget.kept(), blame("blocker", step.plugin):
                 found = registry.load_for("blocker", step, "block").block(self.table)
                 matrices.append(BlockingMatrix.checked(found, self.table))
         return BlockingMatrix.union(*matrices)
@@ -75,7 +80,8 @@ class Job:
     def run(self, blocking: BlockingMatrix | None = None) -> Result:
         """All the stages, from the plan's candidates or from these."""
         check_installed(self.plan)
-        return self._result(fed_back(self._first_answers(blocking)))
+        with self.budget.kept():
+            return self._result(fed_back(self._first_answers(blocking)))
 
     def learn(self, matching: MatchingMatrix, statistics: Statistics) -> Model:
         """Train the plan's record matcher on these rows of M."""
@@ -105,6 +111,7 @@ class Job:
 
     def _first_answers(self, blocking: BlockingMatrix | None) -> Answers:
         blocking = self._with_labelled(self.block() if blocking is None else blocking)
+        self.budget.check(len(blocking))
         comparer = self._comparer(blocking)
         if self.options.model:
             model = evolve(self.options.model, plan=self.plan)

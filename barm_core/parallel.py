@@ -1,7 +1,9 @@
 """Threads for kernels that release the GIL."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TypeVar
 
 import polars as pl
@@ -10,19 +12,29 @@ _CHUNK, _WORTH_THREADS = 50_000, 1000
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
+_most_threads = ContextVar("most_threads", default=2**16)
 
 
 def thread_count() -> int:
     """Polars' thread count is ours too, so that `POLARS_MAX_THREADS` limits the whole run."""
-    return pl.thread_pool_size()
+    return min(pl.thread_pool_size(), _most_threads.get())
+
+
+@contextmanager
+def threads_up_to(count: int) -> Iterator[None]:
+    token = _most_threads.set(count)
+    try:
+        yield
+    finally:
+        _most_threads.reset(token)
 
 
 def in_parallel(work: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
     """`work` applied to each item, on all cores, in the items' order."""
-    items = list(items)
+    items, threads = list(items), thread_count()
     if len(items) == 1:
         return [work(*items)]
-    pool = ThreadPoolExecutor(thread_count())
+    pool = ThreadPoolExecutor(threads, initializer=_most_threads.set, initargs=(threads,))
     try:
         return list(pool.map(work, items))
     finally:

@@ -1,0 +1,102 @@
+"""`--memory`: what a run will take at its peak, and so how many threads may work at once, or a refusal.
+
+Pairs are always compared and clustered in chunks. What stays in memory is the input, the distinct values and their
+tokens, B and the scores. The rates below were fitted to the default plans, by tests/benchmarks/speed.py.
+"""
+
+import math
+import os
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from typing import Any, Self
+
+import polars as pl
+from attrs import frozen
+
+from .errors import BarmError
+from .inputs import Input
+from .parallel import in_parallel, thread_count, threads_up_to
+from .plan import Plan
+
+_MB = 2**20
+_LIBRARIES = 380 * _MB  # with room to compile
+_PER_EARLY_ROW, _EARLY_ROWS = 2600, 150_000  # nearest neighbours and the training sample, which stop growing
+_PER_ROW, _PER_CELL, _PER_CODE, _PER_DISTINCT_BYTE = 40, 16, 5, 7
+_PER_PAIR, _PAIRS_PER_ROW = 20, 4
+_PER_FILE_BYTE = 3
+_THREADS = 2  # that these rates include
+
+
+@frozen
+class Budget:
+    """All in bytes. `fixed` is what the run takes besides its pairs and further threads."""
+
+    limit: int | None = None
+    fixed: float = 0
+    per_thread: float = 1
+    expected_pairs: int = 0
+
+    @classmethod
+    def of(cls, limit: int | None, inputs: Sequence[Input], plan: Plan, linking: bool) -> Self:
+        if limit is None:
+            return cls()
+        frames, rows = [given.frame for given in inputs], sum(given.frame.height for given in inputs)
+        listed = min(frame.height for frame in frames) * linking  # the matches, with both records side by side
+        tables = sum(frame.estimated_size() + _PER_CELL * frame.width * (frame.height + listed) for frame in frames)
+        texts = _distinct_bytes(inputs, plan)
+        per_row = _PER_ROW + _PER_CODE * len(plan.attributes)
+        fixed = _LIBRARIES + _PER_EARLY_ROW * min(rows, _EARLY_ROWS) + tables + per_row * rows
+        per_thread = 16 * _MB + _PER_ROW * rows + _PER_DISTINCT_BYTE * max(texts, default=0)
+        return cls(limit, fixed + _PER_DISTINCT_BYTE * sum(texts), per_thread, _PAIRS_PER_ROW * rows)
+
+    def needed(self, pairs: int = 0) -> float:
+        return self.fixed + _PER_PAIR * max(pairs, self.expected_pairs)
+
+    def check(self, pairs: int = 0) -> None:
+        if self.limit is not None and self.needed(pairs) > self.limit:
+            raise BarmError(
+                f"this run needs about {_spelt(self.needed(pairs))} of memory, more than --memory allows; "
+                "allow that much, --ignore long columns, or share the work among machines with --scheduler"
+            )
+
+    def kept(self) -> AbstractContextManager[None]:
+        """Work inside this has as many threads as fit."""
+        self.check()
+        spare = None if self.limit is None else int((self.limit - self.needed()) // self.per_thread)
+        return threads_up_to(thread_count() if spare is None else _THREADS + spare)
+
+
+def check_reading(limit: int | None, tables: Sequence[Any]) -> None:
+    """Only the rows tell what a run needs, but reading them must not break the budget either."""
+    files = [table for table in tables if isinstance(table, str | os.PathLike) and os.path.isfile(table)]
+    reading = _PER_FILE_BYTE * sum(map(os.path.getsize, files))
+    if limit is not None and reading > max(limit - _LIBRARIES, _LIBRARIES):
+        raise BarmError(
+            f"reading alone needs about {_spelt(_LIBRARIES + reading)} of memory, more than --memory allows, and a "
+            "whole run at least twice that; allow more, or share the work among machines with --scheduler"
+        )
+
+
+def _distinct_bytes(inputs: Sequence[Input], plan: Plan) -> list[float]:
+    """For each set of attributes that is compared, about how long its distinct texts are together."""
+
+    def measured(attribute: str) -> tuple[float, float]:
+        """Its bytes, and the share of its values that are distinct."""
+        columns = [
+            column.alias("")
+            for given, source in zip(inputs, plan.sources, strict=True)
+            for column in given.frame
+            if column.name in source.columns.get(attribute, ()) and len(column)
+        ]
+        shares = [int(c.approx_n_unique() or 0) / len(c) if c.dtype == pl.String else 1 for c in columns]
+        return sum(column.estimated_size() for column in columns), max(shares, default=0)
+
+    names = [attribute.name for attribute in plan.attributes]
+    known = dict(zip(names, in_parallel(measured, names), strict=True))
+    compared = [[known[name] for name in names] for names in {step.attributes for step in plan.comparisons}]
+    return [sum(size for size, _ in parts) * max((share for _, share in parts), default=0) for parts in compared]
+
+
+def _spelt(size: float) -> str:
+    """Rounded up, so that it serves as a budget."""
+    return f"{math.ceil(size / _MB / 10) * 10}MB" if size < 1000 * _MB else f"{math.ceil(size / 2**30 * 10) / 10}GB"
