@@ -138,3 +138,10 @@ def test_an_output_that_cannot_be_written_is_refused_before_any_work(postgresql)
     for location, cause in refusals.items():
         with pytest.raises(barm.BarmError, match=cause):
             barm.check_outputs([location], [])
+
+
+def test_a_table_with_the_first_version_of_the_mark_is_still_ours(sqlite):
+    mark = "Results of BARM, which a later run may replace: v1-b714611b-0166f00fb177f9c7"
+    sqlite.run(f'CREATE TABLE "out" (/* {mark} */ "name" TEXT)')
+    sqlite.source.write(OLD, sqlite.table("out"))
+    assert sqlite.run("SELECT * FROM out") == [("old",)]
