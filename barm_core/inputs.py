@@ -12,7 +12,7 @@ from attrs import evolve, field, frozen
 from . import registry
 from .errors import BarmError, blame, unknown, without_passwords
 from .limits import check_table
-from .storage import Location
+from .storage import Location, file_path
 
 if TYPE_CHECKING:
     from .protocols import Source
@@ -36,7 +36,7 @@ class Input:
         if isinstance(data, str | os.PathLike):
             location = os.fspath(data)
             with blame("source", _plugin_for(location)):
-                source = _load(location, reading)
+                source = load_source(location, reading)
                 return cls(getattr(source, "name", _plain_name)(location), source.read(location), location=location)
         if isinstance(data, list | tuple) and any(isinstance(item, str | os.PathLike) for item in data):
             raise BarmError(f"{name} is a list of text; pass each file on its own, or a column as {{'name': values}}")
@@ -133,10 +133,10 @@ def _plugin_for(location: Location) -> str:
     if "://" in text:
         return text.partition("://")[0].partition("+")[0]
     packed = ".gz" if text.endswith(".gz") else ""
-    return (Path(text.removesuffix(packed)).suffix.lstrip(".") or "csv") + packed
+    return (file_path(text.removesuffix(packed)).suffix.lstrip(".") or "csv") + packed
 
 
-def _load(location: Location, options: dict[str, Any]) -> Any:
+def load_source(location: Location, options: dict[str, Any]) -> Any:
     """Each source takes the options that it has, so that `--sheet` can be given for a workbook beside a CSV file."""
     plugin = _plugin_for(location)
     known = {option.alias for option in getattr(registry.find("source", plugin), "__attrs_attrs__", ())}
@@ -145,7 +145,7 @@ def _load(location: Location, options: dict[str, Any]) -> Any:
 
 def source_for(location: Location, **options: Any) -> "Source":
     """The plugin that writes to this location. Asking before any work finds a missing one early."""
-    source: Source = _load(location, options)
+    source: Source = load_source(location, options)
     if not hasattr(source, "write"):
         raise BarmError(f"cannot write {location}: that format is only read; choose another, such as .csv or .xlsx")
     return source

@@ -48,12 +48,12 @@ def whole_file(path: Location) -> Iterator[Path]:
 
 def check_outputs(outputs: Iterable[Location | None], inputs: Iterable[Location | None]) -> None:
     """Refuse, before any work, an output that would replace an input or another output, or has nowhere to go."""
-    from .inputs import source_for
+    from .inputs import load_source
 
     def files_behind(location: str) -> list[Path]:
         if "://" not in location:
             return [file_path(location)]
-        return [source.file(location)] if hasattr(source := source_for(location), "file") else []
+        return [source.file(location)] if hasattr(source := load_source(location, {}), "file") else []
 
     read = [os.fspath(location) for location in inputs if location]
     taken = [path for location in read for path in files_behind(location)]
@@ -63,7 +63,7 @@ def check_outputs(outputs: Iterable[Location | None], inputs: Iterable[Location 
             _check_file(file_path(output), taken)
         elif written.count(output) > 1:
             raise BarmError(f"one output would replace another in {output}; give each its own name")
-        elif hasattr(source := source_for(output), "check_output"):
+        elif hasattr(source := load_source(output, {}), "check_output"):
             source.check_output(output, read)
         taken += files_behind(output)
 
