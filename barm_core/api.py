@@ -8,6 +8,7 @@ from .matrices import BlockingMatrix
 from .options import Options
 from .plan import Plan
 from .result import Result
+from .scoring import judge
 
 
 def link(left: Any, right: Any, **options: Any) -> Result:
@@ -18,6 +19,12 @@ def link(left: Any, right: Any, **options: Any) -> Result:
 def dedupe(*tables: Any, **options: Any) -> Result:
     """Give the records of one or more tables an entity each, with one id across all of them."""
     return Job.of(*tables, linking=False, **options).run()
+
+
+def score(*tables: Any, pairs: Any, **options: Any) -> Any:
+    """Judge the `pairs`, a table of `left_id` and `right_id`: across two tables, or within one."""
+    job = Job.of(*tables, **options)
+    return job.inputs[0].hand_back(judge(job, pairs)[0])
 
 
 def block(*tables: Any, **options: Any) -> BlockingMatrix:

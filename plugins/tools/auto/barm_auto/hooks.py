@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from barm_core import Input, Options, Plan, Statistics, hookimpl
 
 from .kinds import kind_of
+from .labelled import for_many_labels, labels_suffice
 from .planning import write_plan
 from .presets import paper
 from .priors import KINDS
@@ -17,7 +18,8 @@ from .spellings import standardise
 
 @hookimpl(trylast=True)
 def barm_plan(inputs: Sequence[Input], options: Options, linking: bool) -> Plan:
-    return write_plan(inputs, options, linking)
+    plan = write_plan(inputs, options, linking)
+    return for_many_labels(plan, linking) if labels_suffice(options) else plan
 
 
 @hookimpl(trylast=True)

@@ -1,0 +1,1 @@
+"""Boosted trees, and the trainer that feeds them the user's labels."""
