@@ -18,6 +18,8 @@ from .structuring import structure
 if TYPE_CHECKING:
     from .protocols import RecordMatcher
 
+_IDENTIFYING = 8.0  # log odds of prior agreement
+
 
 @frozen
 class Calibration:
@@ -33,6 +35,7 @@ class Calibration:
     trust: float = field(default=1.0, validator=[validators.ge(0), validators.le(1)])
     shift: float = 0.0
     scale: float = 1.0
+    unearned: float = 0.0  # log odds that a pair loses as far as it lacks comparisons that could identify it
     tilt: tuple[tuple[float, float], ...] = ()  # per column of M, more log odds for its agreement and for its conflict
 
     def log_odds(self, matching: MatchingMatrix, matcher: "RecordMatcher") -> Floats:
@@ -40,6 +43,9 @@ class Calibration:
         for column, scores, (gain, loss) in zip(matching.columns, matching.values.T, self.tilt, strict=False):
             agreement, conflict = column.evidence(scores)
             odds += gain * agreement + loss * conflict
+        if self.unearned:
+            known = ~np.isnan(matching.values) @ np.array([column.prior.agreement for column in matching.columns])
+            odds -= self.unearned * np.maximum(1 - known / _IDENTIFYING, 0)
         if self.trust < 1:
             odds += (1 - self.trust) * matching.prior_log_odds()
         if self.trust > 0 and len(matching):

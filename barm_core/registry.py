@@ -140,7 +140,7 @@ def missing(kind: str, name: str) -> PluginError:
     """The error for a plugin that is not installed: how to install one of ours, or else the nearest name."""
     if paths := catalogued(kind).get(name):
         return PluginError(f"the {kind} {name!r} is not installed; in BARM's folder, run: {installer()} . {paths}")
-    what = "source plugin for the file ending" if kind == "source" else kind
+    what = "source plugin for the file ending or URL scheme" if kind == "source" else kind
     return PluginError(f"{unknown(what, name, installed(kind))} (or pip install the package that provides it)")
 
 

@@ -5,6 +5,8 @@ from numpy.typing import NDArray
 
 from barm_core import Constraints, Floats, PositioningMatrix, Rows, disagreeing, log_odds
 
+from .merging import agglomerate
+
 Places = NDArray[np.intp]
 _GRAIN = 1000  # gains are whole thousandths of a log odd, since the sparse solver crawls through near ties
 _LARGEST_DENSE = 250_000  # cells of a component's matrix
@@ -13,7 +15,9 @@ _LARGEST_DENSE = 250_000  # cells of a component's matrix
 def assign(pairs: PositioningMatrix, scores: Floats, constraints: Constraints) -> Rows:
     """Each row's entity, under any number. Labelled matches come first, and their rows take no other partner."""
     verdicts = np.where(disagreeing(pairs), 0, constraints.verdicts(pairs))
-    chosen, taken = verdicts == 1, np.zeros(len(pairs.table), bool)
+    answered = pairs[~np.isnan(verdicts)]
+    told = agglomerate(answered, np.zeros(len(answered)), constraints, by_best_pair=True)  # breaks chains that conflict
+    chosen, taken = (verdicts == 1) & pairs.within(told), np.zeros(len(pairs.table), bool)
     taken[pairs.left[chosen]] = taken[pairs.right[chosen]] = True
     free = ~taken[pairs.left] & ~taken[pairs.right]
     candidates = np.flatnonzero(free & np.isnan(verdicts) & (scores >= constraints.threshold) & (scores > 0))

@@ -3,9 +3,10 @@ import itertools
 import numpy as np
 import polars as pl
 import pytest
+from attrs import evolve
 from scipy.cluster import hierarchy
 from scipy.sparse import csgraph
-from scipy.special import logit
+from scipy.special import expit, logit
 
 import barm_core as barm
 from barm_linkage import Assignment, AverageLink, Components, assignment
@@ -36,15 +37,14 @@ def by_first_row(groups):
     return [list(groups).index(group) for group in groups]
 
 
-@pytest.mark.parametrize(("clusterer", "method"), [(AverageLink(), "average"), (Components(), "single")])
 @pytest.mark.parametrize("threshold", [0.45, 0.6, 0.95])
-def test_with_every_pair_compared_it_is_scipys_linkage(clusterer, method, threshold):
+def test_with_every_pair_compared_components_is_scipys_single_linkage(threshold):
     table = table_of(30)
     for seed in range(10):
         scores = random_scores(table, np.random.default_rng(seed), 1)
-        tree = hierarchy.linkage(1 - np.array(list(scores.values())), method)
+        tree = hierarchy.linkage(1 - np.array(list(scores.values())), "single")
         expected = by_first_row(hierarchy.fcluster(tree, 1 - threshold, "distance"))
-        assert run(clusterer, table, scores, threshold=threshold) == expected
+        assert run(Components(), table, scores, threshold=threshold) == expected
 
 
 def plain_average_link(table, scores, labels, threshold, odds):
@@ -53,8 +53,14 @@ def plain_average_link(table, scores, labels, threshold, odds):
         verdicts = {labels[pair] for pair in between if pair in labels}
         if verdicts:
             return 2 * min(verdicts)
-        mean = sum(map(scores.get, between)) / max(len(between), min(len(one), len(other)))
-        factors = [odds[source] for source in set(table.source[one]) & set(table.source[other]) if odds[source] < 1]
+        smaller = min(len(one), len(other))
+        mean, cover = sum(map(scores.get, between)) / max(len(between), smaller), len(between) / smaller**2
+        lift = np.clip(cover, 1 / 8, 1) ** 0.7 * np.clip(cover / 2, 1, 4)
+        mean = min(expit(logit(mean) + np.log(lift)), max(map(scores.get, between), default=0))
+        charged = [
+            odds[source] * (10 if table.linking else 1) for source in {*table.source[one]} & {*table.source[other]}
+        ]
+        factors = [factor for factor in charged if factor < 1]
         factor = 0 if len(factors) > 1 else min(factors, default=1)
         return factor * mean / (factor * mean + 1 - mean)
 
@@ -75,7 +81,8 @@ def test_sparse_pairs_labels_and_duplicate_odds_follow_the_plain_definition(size
         random = np.random.default_rng(seed)
         scores, truth = random_scores(table, random, 0.4), random.integers(4, size=14)
         labels = {(a, b): int(truth[a] == truth[b]) for a, b in scores if random.random() < 0.15}
-        case = scores, labels, random.uniform(0.1, 0.7), tuple(random.choice([0, 0.3, 1], len(sizes)))
+        labels = {pair: label for pair, label in labels.items() if table.linking or not label}  # see `with_joins`
+        case = scores, labels, random.uniform(0.1, 0.7), tuple(random.choice([0, 0.03, 0.3, 1], len(sizes)))
         assert run(AverageLink(), table, *case) == plain_average_link(table, *case)
 
 
@@ -104,7 +111,36 @@ def test_a_non_match_outweighs_a_chain_of_labelled_matches(clusterer):
     assert run(clusterer, table_of(3), dict.fromkeys(labels, 0.9), labels) == [0, 0, 2]
 
 
-@pytest.mark.parametrize(("odds", "expected"), [(0.0, [0, 1, 0]), (0.2, [0, 1, 0]), (0.3, [0, 0, 0])])
+@pytest.mark.parametrize("clusterer", ALL)
+def test_in_a_link_too_a_non_match_breaks_the_chain(clusterer):
+    labels = {(0, 2): 1, (1, 2): 1, (1, 3): 1, (0, 3): 0}
+    entities = run(clusterer, table_of(2, 2), dict.fromkeys(labels, 0.9), labels)
+    assert entities[0] != entities[3]
+    assert len(set(entities)) == 2
+
+
+@pytest.mark.parametrize("clusterer", [AverageLink(), Components()])
+def test_no_entity_holds_two_values_that_must_agree(clusterer):
+    for seed in range(20):
+        random = np.random.default_rng(seed)
+        values = random.choice(["a", "A", "b", None, None], 20).tolist()
+        table = barm.Table.of(pl.DataFrame({"state": values}, {"state": pl.String}))
+        table = evolve(table, attributes=(barm.Attribute("state", must_agree=True),))
+        scores = random_scores(table, random, 0.5)
+        entities = run(clusterer, table, scores, dict.fromkeys(list(scores)[::9], 1))
+        held = {(entity, value.lower()) for entity, value in zip(entities, values, strict=True) if value}
+        assert len(held) == len(dict(held))
+        assert len(set(entities)) < 15
+
+
+def test_a_stray_joins_a_large_entity_on_a_lower_mean_but_needs_one_pair_at_the_threshold():
+    inside = dict.fromkeys(itertools.combinations(range(8), 2), 0.99)
+    stray = {(row, 8): 0.25 for row in range(8)}
+    assert run(AverageLink(), table_of(9), inside | stray | {(0, 8): 0.6})[8] == 0
+    assert run(AverageLink(), table_of(9), inside | stray | {(0, 8): 0.45})[8] == 8
+
+
+@pytest.mark.parametrize(("odds", "expected"), [(0.0, [0, 1, 0]), (0.02, [0, 1, 0]), (0.03, [0, 0, 0])])
 def test_duplicate_odds_multiply_the_odds_of_a_second_partner(odds, expected):
     assert run(AverageLink(), table_of(2, 1), {(0, 2): 0.9, (1, 2): 0.8}, odds=(odds, 1.0)) == expected
 

@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Callable
+from itertools import permutations
 
 from attrs import evolve
 
 import barm_textkit as textkit
 
 from .columns import Column
-from .kinds import known_given
+from .kinds import FEW, known_given
 from .vocabulary import DATE_PARTS, has_role, kind_by_header
 
 _NAME_PARTS = {"given_name", "surname"}
+_DATE_SPANS = (1500, 2100, 1), (1, 12, 11), (1, 31, 20)  # lowest, highest, and the fewest distinct values
 _A_GENERATION = 25  # years: the dates of people's visits or orders seldom spread so far, and their births do
 
 
@@ -41,11 +43,26 @@ def _with_kind(columns: list[Column], chosen: Column | None, kind: str) -> list[
 
 
 def _with_both_parts(columns: list[Column]) -> list[Column]:
-    """`name` beside `surname` is the given name, and `Name` beside `Vorname` the surname."""
+    """`name` beside `surname` is the given name, and `Name` or a nameless column beside `Vorname` the surname."""
+    for second in [column for column in columns if column.kind == "given_name"][1:2]:
+        columns = _with_kind(columns, second if _is_sparse(second, columns) else None, "middle_name")
     lacking, name = _NAME_PARTS - {column.kind for column in columns}, _called_name(columns)
     if len(lacking) == 1 and name and 2 * name.sample.str.contains(" ").sum() < len(name.sample):
         return _with_kind(columns, name, lacking.pop())
+    if lacking == {"surname"} and not name:
+        place = next(place for place, column in enumerate(columns) if column.kind == "given_name")
+        beside = [*columns[place + 1 : place + 3], *columns[max(place - 1, 0) : place]]
+        return _with_kind(columns, next((c for c in beside if _may_be_surname(c, columns)), None), "surname")
     return columns
+
+
+def _is_sparse(column: Column, columns: list[Column]) -> bool:
+    return 2 * len(column.sample) < max(len(other.sample) for other in columns)
+
+
+def _may_be_surname(column: Column, columns: list[Column]) -> bool:
+    unnamed = column.kind == "label" and not kind_by_header(column.name)
+    return unnamed and column.sample.n_unique() >= FEW and not _is_sparse(column, columns)
 
 
 def _with_a_person(columns: list[Column]) -> list[Column]:
@@ -85,7 +102,26 @@ def _with_whole_dates(columns: list[Column], join: Callable[..., Column], source
 
     parts = [column for part in shapes for column in [c for c in columns if holds(c, part)][:1]]
     if len(set(parts)) < len(shapes):
+        parts = _date_by_values(columns)
+    if not parts:
         return columns
     of_birth = any(re.search(DATE_PARTS["birth"], part.name) for part in parts)
     date = evolve(join(source, *(part.headers[0] for part in parts)), kind="birth_date" if of_birth else "date")
     return [date if column is parts[0] else column for column in columns if column not in parts[1:]]
+
+
+def _date_by_values(columns: list[Column]) -> list[Column]:
+    """Three neighbours that hold years, the numbers up to 12 and those up to 31, in that order; or none."""
+
+    def runs(column: Column, low: int, high: int, fewest: int) -> bool:
+        numbers = column.sample.str.strip_suffix(".0").str.to_integer(strict=False)
+        inside = numbers.filter(numbers.is_between(low, high))
+        return len(inside) > 0.9 * len(numbers) and inside.n_unique() >= fewest
+
+    for start in range(len(columns) - 2):
+        three = columns[start : start + 3]
+        if any(column.kind == "year" for column in three):
+            for parts in permutations(three):
+                if all(runs(part, *span) for part, span in zip(parts, _DATE_SPANS, strict=True)):
+                    return list(parts)
+    return []

@@ -7,8 +7,8 @@ import polars as pl
 
 import barm_textkit as textkit
 
-from .spellings import serials_as_dates
-from .vocabulary import LEGAL_FORMS, ORGANISATION_WORDS, STREETS, kind_by_header
+from .spellings import DURATION, serials_as_dates
+from .vocabulary import GIVEN_NAMES, LEGAL_FORMS, ORGANISATION_WORDS, STREETS, kind_by_header
 
 FEW = 30  # values, below which a column's variety says nothing
 _ORGANISATION = rf"\b(?:{'|'.join(LEGAL_FORMS)})\.?$|\b(?:{'|'.join(ORGANISATION_WORDS)})\b"
@@ -22,7 +22,7 @@ _PLACES_BY_HEADER = {"address", "city", "region", "postcode", "house_number"}
 @functools.cache
 def _given_names() -> list[str]:
     namer = nicknames.NickNamer()
-    return [*namer.nickname_lookup, *namer.canonical_lookup]
+    return [*namer.nickname_lookup, *namer.canonical_lookup, *GIVEN_NAMES]
 
 
 def _share(matches: pl.Series) -> float:
@@ -36,6 +36,8 @@ def kind_of(header: str, sample: pl.Series) -> str:
         return "email"
     if _share(sample.str.contains(r"^(?:https?://|www\.)[^ ]+$")) > 0.5:
         return "link"
+    if hint in (None, "code") and _share(sample.str.contains(r"\w ?(?:[;|]|\*\*) ?\w")) > 0.3:
+        return "tags"
     if _share(sample.str.contains("[0-9]")) > 0.7 and (kind := _kind_with_digits(hint, sample)):
         return kind
     return _kind_of_words(hint, sample)
@@ -44,6 +46,8 @@ def kind_of(header: str, sample: pl.Series) -> str:
 def _kind_with_digits(hint: str | None, sample: pl.Series) -> str | None:
     if hint in _NUMERIC_BY_HEADER:
         return hint
+    if _share(sample.str.contains(DURATION) & sample.str.contains(r":\d\d$|min|sec")) > 0.9:
+        return "duration"
     if hint in ("date", "birth_date"):
         sample = serials_as_dates(sample)
     dates = textkit.parse_dates(sample.head(300))
@@ -83,6 +87,8 @@ def _kind_of_words(hint: str | None, sample: pl.Series) -> str:
         return "person_name"
     if hint in _PLACES_BY_HEADER or hint in _NAMES_BY_HEADER or hint in ("email", "link"):
         return hint
+    if hint is None and typical_words < 2 and sample.n_unique() >= FEW and known_given(sample) > 0.6:
+        return "given_name"
     if few_values:
         return "category"
     if hint in ("code", "identifier") and typical_words < 3:
@@ -102,6 +108,7 @@ def _kind_of_words(hint: str | None, sample: pl.Series) -> str:
 
 def known_given(sample: pl.Series) -> float:
     """The share of values with a known given name or an initial first, or first after a comma."""
+    sample = sample.str.normalize("NFD").str.replace_all(r"\p{M}", "")
     openings = [sample.str.extract(pattern) for pattern in (r"^(?:(?:mrs?|ms|dr)\.? )?(\p{L}+)", r"^[^,]+, *(\p{L}+)")]
     return max(_share(word.is_in(_given_names()) | word.str.contains("^[b-z]$")) for word in openings)
 

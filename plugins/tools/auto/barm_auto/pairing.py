@@ -15,16 +15,29 @@ from .context import in_context
 from .vocabulary import kind_by_header
 
 _FAMILIES = [
-    {"title", "organisation", "label", "category", "text", "person_name", "authors", "city", "given_name", "surname"},
+    {
+        "title",
+        "organisation",
+        "label",
+        "category",
+        "text",
+        "tags",
+        "person_name",
+        "authors",
+        "city",
+        "given_name",
+        "surname",
+    },
     {"date", "birth_date", "year"},
     {"code", "identifier", "postcode", "phone", "house_number", "number"},
     {"number", "price"},
+    {"number", "duration"},
     {"region", "category", "label"},
     {"address", "title", "label"},
 ]
 # Kinds so particular that two columns of one are a pair even if no value is shared.
 _PARTICULAR = {"person_name", "given_name", "middle_name", "surname", "authors", "birth_date", "gender", "email"}
-_PARTICULAR |= {"phone", "address", "house_number", "postcode", "city", "price", "year"}
+_PARTICULAR |= {"phone", "address", "house_number", "postcode", "city", "price", "year", "duration"}
 _MOST_UNPAIRED = 200  # columns of a side that are each tried against each: those with the most distinct values
 _PARTS = {
     "person_name": ["given_name", "middle_name", "surname"],
@@ -59,6 +72,8 @@ class Group:
             return kinds.pop()
         if "birth_date" in kinds and kinds <= {"birth_date", "date", "year"}:
             return "birth_date"
+        if kinds == {"number", "duration"}:
+            return "duration"
         headers = [column.headers[0] for column in self.columns.values()]
         return str(
             hooks().barm_column_kind(header=next(filter(kind_by_header, headers), headers[0]), sample=self.sample)

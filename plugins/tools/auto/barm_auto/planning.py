@@ -9,7 +9,8 @@ from barm_core import Attribute, BarmError, Input, Options, Plan, SourcePlan, St
 from .columns import find_id
 from .kinds import FEW
 from .pairing import Group, pair_columns
-from .priors import base_log_odds, comparisons_for
+from .priors import TEXT_KINDS, base_log_odds, comparisons_for
+from .sliding import slid_into
 from .subject import naming
 
 SMALL = 150_000  # rows up to which a search for nearest neighbours takes only a few seconds
@@ -23,6 +24,7 @@ def write_plan(inputs: Sequence[Input], options: Options, linking: bool) -> Plan
     groups = _worth_comparing(pair_columns(inputs, ids, options), inputs, linking)
     attributes = dict(zip(_attributes(groups), groups, strict=True))
     main, small = naming(attributes), sum(given.frame.height for given in inputs) <= SMALL
+    slid = slid_into(main[0], attributes, inputs) if len(main) == 1 and main[0].kind in TEXT_KINDS else []
     sources = [
         SourcePlan(
             {a.name: group.columns[source].headers for a, group in attributes.items() if source in group.columns}, id_
@@ -35,7 +37,7 @@ def write_plan(inputs: Sequence[Input], options: Options, linking: bool) -> Plan
         attributes=tuple(attributes),
         blockers=_blockers(attributes, main, small),
         feedback=None if linking else Step("feedback"),
-        comparisons=tuple(comparisons_for(list(attributes), main, small, linking)),
+        comparisons=tuple(comparisons_for(list(attributes), main, slid, small, linking)),
         record_matcher=Step("logistic"),
         trainer=Step("selftaught"),
         clusterer=Step("average_link"),

@@ -30,13 +30,14 @@ _OTHER_MAIN = _WORDS + _by("shared_numbers", 0.2, 3.5)
 
 _OF_THINGS: dict[str, Recipe] = {
     "address": _by("shared_trigrams", 2.5, 2.5, neutral=0.3) + _by("shared_numbers", 0.5, 2),
-    "authors": _by("shared_authors", 1.2, 2),
+    "authors": _by("shared_authors", 1.2, 3.5),
     "birth_date": _by("near_date", 5.5, 6),
     "category": _by("same_value", 0.2, 0.4),
     "city": _by("spelling", 0.3, 0.8),
     "code": _by("same_value", 2.2, 0.5) + _by("spelling", 0.3, 0.2, slips=1.5),
     "coordinate": _by("nearby", 1, 4),
     "date": _by("near_date", 1.5, 3.5),
+    "duration": _by("nearby", 1, 3, neutral=0.6, far=100.0),
     "email": _by("spelling", 3, 0.5),
     "figures": _by("shared_numbers", 1, 2),
     "gender": _by("same_value", 0.5, 2),
@@ -49,8 +50,11 @@ _OF_THINGS: dict[str, Recipe] = {
     "postcode": _by("spelling", 0.5, 0.5, slips=2),
     "price": _by("ratio", 0.4, 2.5, neutral=0.7),
     "region": _by("same_value", 0.2, 0.4),
+    "tags": _by("shared_words", 1.5, 0.8, neutral=0.2, over="shorter"),
     "year": _by("near_date", 1, 5.5),
 }
+# With no address, a place may be a town, whose coordinates differ by kilometres from one source to the next.
+_ROUGHLY = {"coordinate": _by("nearby", 0.5, 0.7) + _by("nearby", 2.5, 3, far=1.0)}
 # People move, and share a home with others. What is theirs alone is an email address.
 _OF_PEOPLE = _OF_THINGS | {
     "address": _by("spelling", 1.8, 0.3, slips=4)
@@ -69,7 +73,7 @@ _OF_PEOPLE = _OF_THINGS | {
 _OF_THE_NAMELESS = _OF_THINGS | dict.fromkeys(["phone", "postcode"], _by("same_value", 3, 1))
 _OF_THE_NAMELESS["email"] = _by("same_value", 6, 3)
 KINDS = {*_OF_THINGS, *NAME_KINDS, *TEXT_KINDS}
-_OTHER = _by("shared_trigrams", 0.4, 0.3, neutral=0.3)
+_OTHER = _by("shared_trigrams", 0.6, 0.9, neutral=0.3)
 
 _CODES = _by("shared_codes", 2.2, 1, neutral=0.3)
 _WHOLE_RECORD = _by("shared_trigrams", 0.5, 4, neutral=0.3)
@@ -81,6 +85,11 @@ _STANDING_OUT = [evolve(_by("shared_trigrams", 5.3, 0, neutral=0)[0], margin=Mar
 _PLACE = ("address", "house_number", "city", "region", "postcode", "phone")
 _HOME_ALLOWANCE, _SITE_ALLOWANCE = (6.5, 4), (6.5, 7)
 _DECISIVE, _MINOR_ALLOWANCE = ("birth_date", "email", "identifier", "authors", "coordinate"), (5, 15)
+_NO_WORDS = (
+    "text",
+    "coordinate",
+    "duration",
+)  # left out of the whole record: too many words, or digits that say nothing as text
 _CLEAR = 3  # the log odds that full agreement must reach, whatever the columns are
 
 
@@ -93,29 +102,35 @@ def _are_people(main: Sequence[Attribute]) -> bool:
 
 
 def comparisons_for(
-    attributes: Sequence[Attribute], main: Sequence[Attribute], small: bool, linking: bool
+    attributes: Sequence[Attribute], main: Sequence[Attribute], slid: Sequence[Attribute], small: bool, linking: bool
 ) -> list[Comparison]:
-    """`main` names the thing: a text, a full name, or a name's parts. A `small` table can afford dearer measures."""
+    """`main` names the thing: a text, a full name, or a name's parts. It is read together with what has `slid` into it.
+
+    A `small` table can afford dearer measures.
+    """
     offers = {attribute: hooks().barm_comparisons(attribute=attribute) for attribute in attributes}
     proposed = [comparison for offer in offers.values() for comparisons in offer for comparison in comparisons]
     attributes = [attribute for attribute in attributes if not offers[attribute]]
     names = [attribute for attribute in main if attribute in attributes]
     by_kind = _OF_PEOPLE if _are_people(main) else _OF_THINGS if main else _OF_THE_NAMELESS
+    if by_kind is _OF_THINGS and all(attribute.kind != "address" for attribute in attributes):
+        by_kind = by_kind | _ROUGHLY
 
     decisive = _apply(_MAIN.get(names[0].kind, _OTHER_MAIN), names) if names else []
+    decisive = [_also_reading(slid, comparison) for comparison in decisive]
     place: Recipe = []
     minor: Recipe = []
     for attribute in attributes:
         if attribute not in main:
             share = place if attribute.kind in _PLACE else decisive if attribute.kind in _DECISIVE else minor
             share += _apply(by_kind.get(attribute.kind, _OTHER), [attribute])
-    record = [attribute for attribute in attributes if attribute.kind != "text" or attribute in main]
+    record = [attribute for attribute in attributes if attribute.kind not in _NO_WORDS or attribute in main]
     named = {"needs": [attribute.name for attribute in main]} if len(record) > len(main) else {}
     if names and not _are_people(main):
         coded = [attribute for attribute in attributes if attribute.kind in (*TEXT_KINDS, "code", "identifier")]
         decisive += _apply(_CODES, coded) + _apply(_WHOLE_RECORD + _STANDING_OUT, record, **named)
         # In deduplication, a third look at the name drowns what the other columns say.
-        decisive += _apply(_COVERED, names) if small and (linking or len(attributes) == 1) else []
+        decisive += _apply(_COVERED, names) if small and not slid and (linking or len(attributes) == 1) else []
     elif names and named and small:
         decisive += _apply(_WHOLE_PERSON, record, **named)
 
@@ -132,6 +147,14 @@ def comparisons_for(
 def _apply(recipe: Recipe, attributes: Sequence[Attribute], **options: Any) -> Recipe:
     names = tuple(attribute.name for attribute in attributes)
     return [evolve(comparison, attributes=names, options=comparison.options | options) for comparison in recipe]
+
+
+def _also_reading(slid: Sequence[Attribute], comparison: Comparison) -> Comparison:
+    if not slid or comparison.plugin not in ("shared_trigrams", "shared_numbers"):
+        return comparison
+    needs = {"needs": [*comparison.attributes]} if comparison.plugin == "shared_trigrams" else {}
+    attributes = (*comparison.attributes, *(attribute.name for attribute in slid))
+    return evolve(comparison, attributes=attributes, options=comparison.options | needs)
 
 
 def _within(comparisons: Recipe, allowance: tuple[float, float]) -> Recipe:

@@ -16,6 +16,9 @@ from .vocabulary import LEGAL_FORMS, NUMERALS, PLACEHOLDER_DATES, PLACEHOLDERS, 
 Weights = NDArray[np.int64]
 
 SERIAL_DATE = r"^([0-6][0-9]{4})(?:[.,][0-9]+)?$"  # a spreadsheet's count of days, from 1927 on
+DURATION = (
+    r"^(?:(\d\d?):)?(?:(\d+) ?(?::|h[ours.]*|m[inutes.]*) ?)?(\d+) ?(?:[ms][econdsinut.]*)?$"  # 3:58, 1 hr 45 min
+)
 _SERIAL_OF_1970 = 25569
 # ITU-T E.164: these have one digit or two, and all others three.
 _COUNTRY_CODE = "^(?:[17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|[0-9]{3})0?"
@@ -116,8 +119,16 @@ def _number(text: pl.Series, statistics: Statistics | None, counts: Weights | No
     return textkit.parse_numbers(text, statistics, counts).cast(pl.String).str.strip_suffix(".0")
 
 
-def _price(text: pl.Series, statistics: Statistics | None, counts: Weights | None) -> pl.Series:
+def _not_zero(text: pl.Series, statistics: Statistics | None, counts: Weights | None) -> pl.Series:
     return _number(text, statistics, counts).replace("0", None)
+
+
+def _duration(text: pl.Series) -> pl.Series:
+    """A count of its smallest unit: 3:58 and 3m58s are 238, and 1 hr 45 min is 105."""
+    parts = text.str.extract_groups(DURATION).struct.unnest().cast(pl.Float64)
+    first, second, last = parts.get_columns()
+    total = (first * 3600 + second * 60).fill_null(second.fill_null(first) * 60).fill_null(0) + last
+    return total.cast(pl.String).str.strip_suffix(".0").replace("0", None)
 
 
 def _code(text: pl.Series) -> pl.Series:
@@ -155,10 +166,12 @@ def _postcode(text: pl.Series) -> pl.Series:
 
 
 # The whole column has a say in how these are read.
-_READ = {"birth_date": _date, "date": _date, "year": _date, "coordinate": _number, "number": _number, "price": _price}
+_READ = {"birth_date": _date, "date": _date, "year": _date, "number": _number}
+_READ |= {"coordinate": _not_zero, "price": _not_zero}
 _RESPELL: dict[str, Callable[[pl.Series], pl.Series]] = {
     "address": _address,
     "code": _code,
+    "duration": _duration,
     "email": _email,
     "gender": lambda text: text.replace({"male": "m", "man": "m", "female": "f", "woman": "f", "w": "f", "u": None}),
     "house_number": _code,

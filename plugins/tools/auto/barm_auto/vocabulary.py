@@ -14,6 +14,7 @@ _WORDS = tomllib.loads(resources.files(__package__).joinpath("vocabulary.toml").
 PLACEHOLDERS: list[str] = _WORDS["placeholders"].split(", ")
 PLACEHOLDER_DATES: list[str] = _WORDS["placeholder_dates"].split(", ")
 LEGAL_FORMS: list[str] = _WORDS["legal_forms"].split(", ")
+GIVEN_NAMES: list[str] = _WORDS["given_names"].split(", ")
 ORGANISATION_WORDS: list[str] = _WORDS["organisation_words"].split(", ")
 HEADERS: dict[str, list[str]] = {kind: phrases.split(", ") for kind, phrases in _WORDS["headers"].items()}
 STREETS: dict[str, str] = _WORDS["streets"]
@@ -29,7 +30,7 @@ def header_words(header: str) -> str:
 
 def has_role(header: str) -> bool:
     """Whether a header calls a person the maker or the head of something."""
-    return not set(header_words(header).split()).isdisjoint(_WORDS["roles"].split(", "))
+    return any(word.removesuffix("s") in _WORDS["roles"].split(", ") for word in header_words(header).split())
 
 
 def is_contact(header: str) -> bool:
@@ -41,7 +42,7 @@ def kind_by_header(header: str) -> str | None:
     words = header_words(header)
     for kind, phrases in HEADERS.items():
         if any(
-            phrase == f"={words}" or re.search(rf"\b{phrase}\d?\b", words)
+            phrase == f"={words.rstrip(' 0123456789')}" or re.search(rf"\b{phrase}\d?\b", words)
             for phrase in phrases
             if phrase.lstrip("=") in words
         ):

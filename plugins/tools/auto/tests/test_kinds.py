@@ -85,6 +85,6 @@ def test_the_header_settles_what_values_leave_open_and_no_more(header, values, e
     ],
 )
 def test_spellings_of_one_value_become_one(kind_, spellings, standard):
-    found = set(barm.hooks().barm_standardise(kind=kind_, values=pl.Series(spellings)))
+    found = set(barm.hooks().barm_standardise(kind=kind_, values=pl.Series(spellings), counts=None, statistics=None))
     assert {value and value.lstrip("0") for value in found} == {standard}
     assert len(found) == 1

@@ -4,6 +4,7 @@ from attrs import evolve, field, frozen, validators
 
 from barm_core import Calibration, Clusterer, Constraints, MatchingMatrix, RecordMatcher
 
+from .caution import wary_of_gaps
 from .clusters import FromClusters
 from .correction import corrected
 from .duplicates import duplicate_odds
@@ -42,7 +43,10 @@ class SelfTaught:
             calibration = evolve(calibration, trust=lesson.trust, shift=(1 - lesson.trust) * start)
             odds = calibration.log_odds(matching, matcher)
             correction = lesson.trust * teacher.correction(odds, lesson)
-            calibration, odds = evolve(calibration, shift=calibration.shift + correction), odds + correction
+            calibration = wary_of_gaps(evolve(calibration, shift=calibration.shift + correction), matching, matcher)
+            odds = calibration.log_odds(matching, matcher) if calibration.unearned else odds + correction
         # A matcher that was taught only clear cases is too sure of itself.
-        calibration = evolve(calibration, scale=1 - calibration.trust * (1 - teacher.scale))
+        scale = 1 - calibration.trust * (1 - teacher.scale)
+        shift = calibration.shift - calibration.trust * teacher.caution(scale * odds) / scale
+        calibration = evolve(calibration, shift=shift, scale=scale)
         return corrected(calibration, matching, matcher, clusterer, constraints)

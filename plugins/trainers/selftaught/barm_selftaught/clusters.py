@@ -5,6 +5,7 @@ from attrs import frozen
 
 from barm_core import Clusterer, Constraints, Floats, Mask, PositioningMatrix, Rows, in_parallel, probability
 
+from .caution import caution
 from .choices import Choices
 from .lesson import Lesson
 
@@ -47,6 +48,12 @@ class FromClusters:
     def correction(self, odds: Floats, taught: Lesson) -> float:
         """None is needed, since the lesson holds matches and non-matches in their true proportion."""
         return 0.0
+
+    def caution(self, odds: Floats) -> float:
+        best = np.full(len(self.pairs.table), -np.inf)
+        np.maximum.at(best, self.pairs.left, odds)
+        np.maximum.at(best, self.pairs.right, odds)
+        return caution(best, fewest_sure=0.7)
 
     def _entities(self, odds: Floats) -> Rows:
         return self.clusterer.cluster(self.pairs, probability(odds), self.constraints)

@@ -8,6 +8,7 @@ from attrs import frozen
 
 from barm_core import Floats, PositioningMatrix, Table, probability
 
+from .caution import caution
 from .choices import Choices, Places
 from .lesson import Lesson
 
@@ -46,6 +47,9 @@ class FromRivals:
         weights = taught.weights * np.isin(taught.pairs, np.append(winners, rivals))
         balance = float(np.log((weights[taught.labels].sum() + 1) / (weights[~taught.labels].sum() + 1)))
         return _share_of_matches(odds[winners] - balance) - balance
+
+    def caution(self, odds: Floats) -> float:
+        return caution(odds[self._contest(odds)[0]], fewest_sure=0.35)
 
     def _contest(self, odds: Floats) -> tuple[Places, Places]:
         """The pairs that are best for every asking side, and each one's runner-up on each of those sides."""

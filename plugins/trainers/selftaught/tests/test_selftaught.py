@@ -24,7 +24,7 @@ class Matcher:
         self.line = minimize(loss, np.zeros(matching.values.shape[1] + 1)).x
 
     def predict(self, matching):
-        return barm.probability(matching.values @ self.line[1:] + self.line[0])
+        return barm.probability(np.nan_to_num(matching.values) @ self.line[1:] + self.line[0])
 
 
 class Clusterer:

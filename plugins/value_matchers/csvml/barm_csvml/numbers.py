@@ -1,7 +1,7 @@
 """Numbers and prices."""
 
 import numpy as np
-from attrs import frozen
+from attrs import field, frozen, validators
 
 import barm_textkit as textkit
 from barm_core import Compare, Rows, Scores, Statistics, Table
@@ -24,13 +24,15 @@ class Ratio:
 
 @frozen
 class Nearby:
-    """Latitudes or longitudes: 1 within 0.0003 degrees (about 30 m), 0.5 at 0.003, and 0 from 0.03 (about 3 km)."""
+    """Latitudes or longitudes: 0 from `far` degrees apart (0.03 is about 3 km), 0.5 at a tenth and 1 at a hundredth."""
+
+    far: float = field(default=0.03, validator=validators.gt(0))
 
     def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
         degrees = textkit.parse_numbers(table.text(*attributes), statistics).to_numpy()
 
         def compare(left: Rows, right: Rows) -> Scores:
-            apart = np.abs(degrees[left] - degrees[right]).clip(0.0003, 0.03)
-            return np.asarray(np.log10(0.03 / apart) / 2, np.float32).clip(0, 1)
+            apart = np.abs(degrees[left] - degrees[right]).clip(self.far / 100, self.far)
+            return np.asarray(np.log10(self.far / apart) / 2, np.float32).clip(0, 1)
 
         return compare

@@ -12,7 +12,7 @@ from .scoring import Bytes, Longs, on_rows
 
 _MOST_WORDS = 30  # read of a text
 _SPELT_OUT, _CONTRACTED = 0.85, 0.6  # what each kind of counterpart is worth
-_SLIPS = 0.3  # edits per letter between two spellings of a word
+_SLIPS = 0.25  # edits per letter between two spellings of a word
 _LAST_DIGIT = ord("9")
 _SHORT_WORD = 3  # letters of a word that an acronym may skip
 

@@ -1,0 +1,38 @@
+import numpy as np
+import pytest
+
+import barm_core as barm
+from barm_simmetrics.covering import CoveredWords
+
+
+def covered(one, other, of="worse"):
+    compare = CoveredWords(of).prepare(barm.Table.of({"name": [one, other]}), ("name",), barm.Statistics())
+    there, back = compare(np.array([0, 1]), np.array([1, 0]))
+    assert there == pytest.approx(back, nan_ok=True)
+    return there
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "expected"),
+    [
+        ("river scenic", "scenic river", 1),
+        ("nsr", "national scenic river", 0.85),
+        ("mit", "massachusetts institute of technology", 0.85),
+        ("univ", "university", 0.85),
+        ("guitarpro", "guitar pro", 0.85),
+        ("mgmt", "management", 0.6),
+        ("chameleon", "cameleon", 8 / 9),
+        ("1234", "12345", 0),
+        ("model100", "model101", 0),
+        ("black", "silver", 0),
+        ("black", None, np.nan),
+    ],
+)
+def test_what_counts_as_a_counterpart(one, other, expected):
+    assert covered(one, other) == pytest.approx(expected, nan_ok=True)
+
+
+def test_added_words_lower_only_the_worse_share():
+    shared, own = np.log(102 / 2), np.log(102 / 1)
+    assert covered("lake mead", "lake mead nevada") == pytest.approx(2 * shared / (2 * shared + own))
+    assert covered("lake mead", "lake mead nevada", of="better") == 1
