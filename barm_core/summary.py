@@ -6,10 +6,9 @@ import numpy as np
 
 from .answers import Answers
 from .inputs import Input
-from .labels import Constraints
 from .plan import Plan
 
-_HOLDS_DUPLICATES = 0.2  # duplicate odds from which a source is said to hold them
+_HOLDS_DUPLICATES = 0.05  # the share of a source's matched records that repeat an entity
 
 
 def _count(number: int, one: str, many: str = "") -> str:
@@ -24,7 +23,7 @@ def summarise(inputs: Sequence[Input], answers: Answers) -> str:
     else:
         matches, doubts, unit = int((sizes * (sizes - 1) // 2).sum()), members["review"].count(), ("row", "rows")
     lines = [
-        *_sources(inputs, plan, answers.constraints),
+        *_sources(inputs, plan, members["cluster"].to_numpy(), sizes),
         *_columns(inputs, plan),
         f"Compared {_count(len(answers.resolution.compared), 'pair')} of distinct records.",
         *_caveats(answers),
@@ -54,16 +53,16 @@ def _caveats(answers: Answers) -> list[str]:
     return lines
 
 
-def _sources(inputs: Sequence[Input], plan: Plan, constraints: Constraints) -> list[str]:
-    lines = []
-    for given, source, odds in zip(inputs, plan.sources, constraints.duplicate_odds, strict=True):
+def _sources(inputs: Sequence[Input], plan: Plan, clusters: np.ndarray, sizes: np.ndarray) -> list[str]:
+    lines, ends = [], np.cumsum([given.frame.height for given in inputs])
+    for given, source, own in zip(inputs, plan.sources, np.split(clusters, ends[:-1]), strict=True):
         facts = [_count(given.frame.height, "record"), f"ids from {source.id!r}" if source.id else "numbered from 1"]
         if source.duplicates is not None:
             facts.append("declared to hold duplicates" if source.duplicates else "declared free of duplicates")
         elif len(inputs) > 1:
-            facts.append(
-                "seems to hold duplicates" if odds >= _HOLDS_DUPLICATES else "seems to hold few or no duplicates"
-            )
+            repeats = len(own) - np.count_nonzero(np.bincount(own))
+            many = repeats > _HOLDS_DUPLICATES * np.count_nonzero(sizes[own - 1] > 1)
+            facts.append("seems to hold duplicates" if many else "seems to hold few or no duplicates")
         lines.append(f"{given.name}: {', '.join(facts)}.")
     return lines
 

@@ -44,7 +44,7 @@ _OF_THINGS: dict[str, Recipe] = {
     "house_number": _by("same_value", 1, 0.5),
     "identifier": _by("same_value", 9, 1) + _by("spelling", 3, 2.5, slips=2.5),
     "link": _by("same_value", 0.8, 0.1),
-    "middle_name": _by("spelling", 1.5, 2),
+    "middle_name": _by("spelling", 1.5, 4),
     "number": _by("same_value", 1.2, 0.4) + _by("ratio", 0.3, 0.8, neutral=0.8),
     "phone": _by("spelling", 3, 0.8, slips=2),
     "postcode": _by("spelling", 0.5, 0.5, slips=2),

@@ -68,14 +68,19 @@ class FromClusters:
 
 
 def _valley(levels: Floats, counts: Floats) -> float | None:
-    """The cut that leaves the smallest share of its matches in doubt, if there is a clear dip between two crowds."""
+    """The cut that leaves the smallest share of its matches in doubt, if there is a clear dip between two crowds.
+
+    Look-alikes, such as namesakes, make a crowd too. So the priors must half believe some of what lies above the cut,
+    and of two dips the one nearer to their own cut is preferred.
+    """
     chances = probability(levels - _CUTS[:, None])
     matches = chances @ counts
     doubt = (chances * (1 - chances)) @ counts / np.maximum(matches, 1e-9)
     dips = (doubt < np.roll(doubt, 1)) & (doubt <= np.roll(doubt, -1))
     dips &= (np.maximum.accumulate(doubt) > 1.15 * doubt) & (matches >= _ENOUGH_MATCHES) & (_CUTS >= _LOWEST_CUT)
+    dips &= counts[levels > -1].sum() > matches / 10
     dips[-1] = False
-    return float(_CUTS[dips][doubt[dips].argmin()]) if dips.any() else None
+    return float(_CUTS[dips][(doubt + 0.01 * np.abs(_CUTS))[dips].argmin()]) if dips.any() else None
 
 
 def _density(levels: Floats, counts: Floats, rows: int) -> float:
