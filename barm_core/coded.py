@@ -40,6 +40,8 @@ class Coded:
     @classmethod
     def stacked(cls, parts: Sequence[Self]) -> Self:
         """The parts' rows, one part after another."""
+        if len(parts) == 1:
+            return parts[0]
         starts = np.cumsum([0, *(len(part.values) for part in parts[:-1])], dtype=np.int32)
         codes = np.concatenate([part.codes + start for part, start in zip(parts, starts, strict=True)])
         return cls(pl.concat([part.values for part in parts], rechunk=True), codes)

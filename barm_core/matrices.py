@@ -161,7 +161,7 @@ class BlockingMatrix(PositioningMatrix):
 
     def adding(self, new: Self) -> tuple[Self, NDArray[np.intp]]:
         """With pairs that it lacks, and the places before which they went, as `np.insert` takes them."""
-        places = np.searchsorted(self.keys, new.keys)
+        places = self._places(new)
         left, right = np.insert(self.left, places, new.left), np.insert(self.right, places, new.right)
         return type(self)(self.table, left, right), places
 
@@ -171,9 +171,27 @@ class BlockingMatrix(PositioningMatrix):
 
     def find(self, pairs: PositioningMatrix) -> NDArray[np.intp]:
         """Where each of the pairs stands in this matrix, or -1."""
-        keys, wanted = self.keys if len(self) else np.array([-1]), pairs.keys
-        places = np.searchsorted(keys, wanted)
-        return np.where(keys.take(places, mode="clip") == wanted, places, -1)
+        if not len(self):
+            return np.full(len(pairs), -1)
+        places = self._places(pairs)
+        left, right = self.left.take(places, mode="clip"), self.right.take(places, mode="clip")
+        return np.where((left == pairs.left) & (right == pairs.right), places, -1)
+
+    def _places(self, pairs: PositioningMatrix) -> NDArray[np.intp]:
+        """`searchsorted` by `keys`, without making them: they would double a large matrix."""
+
+        def bisect(part: slice) -> NDArray[np.intp]:
+            left, right = pairs.left[part], pairs.right[part]
+            low, high = self.left.searchsorted(left), self.left.searchsorted(left, "right")
+            unsettled = np.flatnonzero(low < high)
+            while len(unsettled):
+                middle = (low[unsettled] + high[unsettled]) >> 1
+                beyond = self.right[middle] < right[unsettled]
+                low[unsettled[beyond]], high[unsettled[~beyond]] = middle[beyond] + 1, middle[~beyond]
+                unsettled = unsettled[low[unsettled] < high[unsettled]]
+            return low
+
+        return np.concatenate(in_chunks(bisect, len(pairs)))
 
     def save(self, path: Location) -> None:
         """Store the pairs by id, so that they outlive a change of row order or of plan."""

@@ -32,7 +32,7 @@ def stack(
     labelled: Collection[str] = (),
     statistics: Sequence[Statistics] = (),
 ) -> Table:
-    """Identical records share a row, unless a label names them or their source is declared free of duplicates.
+    """Identical records share a row, unless labels name two of them or their source is declared free of duplicates.
 
     Where the inputs are parts of larger tables, `statistics` has what holds over each whole.
     """
@@ -41,8 +41,11 @@ def stack(
     for number, (given, source) in enumerate(zip(inputs, source_plans(plan, len(inputs)), strict=True)):
         ids = given.ids(source.id)
         columns = in_parallel(partial(_standardised, given, source, statistics[number]), plan.attributes)
-        separate = ids.is_in(list(labelled)) | (source.duplicates is False)
-        first, row = _distinct(columns or [Coded.plain(ids.set(~separate, None))], ids, separate)
+        named, separate = ids.is_in(list(labelled)), pl.repeat(source.duplicates is False, len(ids), eager=True)
+        contents = columns or [Coded.plain(ids.set(~(named | separate), None))]
+        first, row = _distinct(contents, ids, separate)
+        if named.any() and (told_apart := named & pl.Series(np.bincount(row, named.to_numpy())[row] > 1)).any():
+            first, row = _distinct(contents, ids, separate | told_apart)
         values.append(in_parallel(partial(Coded.take, rows=first), columns))
         members.append(
             pl.DataFrame({"source": np.full(len(ids), number, np.int32), "id": ids, "row": row + rows_so_far})
