@@ -9,6 +9,7 @@ from .matrices import ResolutionMatrix
 from .resolving import resolve
 
 _STEPS = 10_000  # scores count to the four decimals with which they are written
+_WARINESS = 2  # scores that no labels have checked miss about half of the errors
 
 
 def tally_matches(resolution: ResolutionMatrix, threshold: float) -> NDArray[np.int64]:
@@ -18,13 +19,13 @@ def tally_matches(resolution: ResolutionMatrix, threshold: float) -> NDArray[np.
 
 
 def precise_enough(answers: Answers, least: float, tally: NDArray[np.int64] | None = None) -> Answers:
-    """The answers at the lowest threshold at which the matches' mean score reaches `least`.
+    """The answers at the lowest threshold at which `least` of the matches are right, counting each doubt twice.
 
     Where they are one partition's, `tally` is that of them all.
     """
     resolution, constraints = answers.resolution, answers.constraints
     tally = tally_matches(resolution, constraints.threshold) if tally is None else tally
-    surplus = tally * (np.arange(_STEPS + 1) / _STEPS - least)
+    surplus = tally * (1 - least - _WARINESS * (1 - np.arange(_STEPS + 1) / _STEPS))
     short = np.flatnonzero((np.cumsum(surplus[::-1])[::-1] < 0) & (tally > 0))
     if not len(short):
         return answers
