@@ -8,7 +8,7 @@ import math
 import os
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import polars as pl
 from attrs import frozen
@@ -88,7 +88,7 @@ def _distinct_bytes(inputs: Sequence[Input], plan: Plan) -> list[float]:
             for column in given.frame
             if column.name in source.columns.get(attribute, ()) and len(column)
         ]
-        shares = [int(c.approx_n_unique() or 0) / len(c) if c.dtype == pl.String else 1 for c in columns]
+        shares = [cast(int, c.approx_n_unique()) / len(c) if c.dtype == pl.String else 1 for c in columns]
         return sum(column.estimated_size() for column in columns), max(shares, default=0)
 
     names = [attribute.name for attribute in plan.attributes]

@@ -6,7 +6,7 @@ from attrs import field, frozen, validators
 from barm_core import BlockingMatrix, Statistics, Table
 
 from .crowds import chain_crowds
-from .keys import keys_of, renumbered
+from .keys import END_LENGTHS, Named, keys_of, renumbered
 from .partitioned import best_of, blocks_of, offers_in
 from .search import best_partners, key_weights
 
@@ -17,28 +17,29 @@ _WORDY = ("title", "organisation", "person_name", "authors", "text")
 class RareKeys:
     """Pairs records that share a key held by at most `largest` rows, and keeps each record's `k` best.
 
-    An attribute in `attributes` gives its whole value. One in `words` gives its `rarest` few words. Records that
-    agree on more and rarer values are better. With neither named, every attribute gives its whole value, and those
-    that are running text their words too.
+    An attribute in `attributes` gives its whole value. One in `words` gives its `rarest` few words, and one in
+    `ends` its first and last letters. Records that agree on more and rarer keys are better. With none named, every
+    attribute gives its whole value, and those that are running text their words too.
     """
 
     attributes: tuple[str, ...] = ()
     words: tuple[str, ...] = ()
+    ends: tuple[str, ...] = ()
     rarest: int = field(default=4, validator=validators.gt(0))
     largest: int = field(default=20, validator=validators.gt(1))
     k: int = field(default=6, validator=validators.gt(0))
 
     def block(self, table: Table) -> BlockingMatrix:
-        keys = renumbered(keys_of(table, *self._attributes(table), self.rarest, Statistics()), self.largest)
+        keys = renumbered(keys_of(table, self._attributes(table), self.rarest, Statistics()), self.largest)
         weights, k = key_weights(keys.counts, len(table)), min(self.k, len(table) + 1)
         chained, best = chain_crowds(table, keys), best_partners(table, keys, weights, self.largest, k)
         del keys  # the largest array of a run
         return BlockingMatrix.from_pairs(table, *best) | BlockingMatrix.from_pairs(table, *chained)
 
     def keys(self, table: Table, statistics: Statistics) -> pl.DataFrame:
-        whole, words = self._attributes(table)
-        held = keys_of(table, whole, words, self.rarest, statistics)
-        return blocks_of(held, max(len(whole) + self.rarest * len(words), 1), self.largest, statistics)
+        named = self._attributes(table)
+        width = len(named.whole) + self.rarest * len(named.words) + len(END_LENGTHS) * len(named.ends)
+        return blocks_of(keys_of(table, named, self.rarest, statistics), max(width, 1), self.largest, statistics)
 
     def offers(self, keyed: pl.DataFrame, sides: tuple[slice, slice]) -> pl.DataFrame:
         return offers_in(keyed, sides, self.k)
@@ -46,9 +47,10 @@ class RareKeys:
     def choose(self, offers: pl.DataFrame) -> pl.DataFrame:
         return best_of(offers, self.k)
 
-    def _attributes(self, table: Table) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        whole, words = (table.chosen(names) if names else () for names in (self.attributes, self.words))
-        if not whole and not words:
+    def _attributes(self, table: Table) -> Named:
+        given = self.attributes, self.words, self.ends
+        whole, words, ends = (table.chosen(names) if names else () for names in given)
+        if not any(given):
             whole = table.chosen()
             words = tuple(name for name in whole if table.attribute(name).kind in _WORDY)
-        return whole, words
+        return Named(whole, words, ends)

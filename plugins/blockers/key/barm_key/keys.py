@@ -1,6 +1,9 @@
 """Each row's keys, as numbers."""
 
 import itertools
+import operator
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +13,15 @@ import barm_textkit as textkit
 from barm_core import Rows, Statistics, Table, in_chunks, in_parallel
 
 _SWAPPED = {"given_name", "surname"}  # often typed into each other's column, so they share their keys
+END_LENGTHS = 2, 4, 6, 9, -2, -4, -6, -9  # of the characters from the start, or from the end
+
+
+class Named(NamedTuple):
+    """The attributes that give each sort of key."""
+
+    whole: tuple[str, ...]
+    words: tuple[str, ...]
+    ends: tuple[str, ...]
 
 
 class Keys(NamedTuple):
@@ -42,14 +54,13 @@ class _Field(NamedTuple):
     identities: NDArray[np.uint64]
 
 
-def keys_of(table: Table, whole: tuple[str, ...], words: tuple[str, ...], rarest: int, statistics: Statistics) -> Held:
-    def field_of(job: tuple[str, bool]) -> _Field:
-        attribute, by_word = job
-        return _rarest_words(table, attribute, rarest, statistics) if by_word else _whole_values(table, attribute)
-
-    jobs = [(attribute, False) for attribute in whole] + [(attribute, True) for attribute in words]
-    fields = in_parallel(field_of, jobs)
-    is_name = [table.attribute(attribute).kind in _SWAPPED for attribute, _ in jobs]
+def keys_of(table: Table, named: Named, rarest: int, statistics: Statistics) -> Held:
+    jobs: list[Callable[[], _Field]] = [partial(_whole_values, table, attribute) for attribute in named.whole]
+    jobs += [partial(_rarest_words, table, attribute, rarest, statistics) for attribute in named.words]
+    is_name = [table.attribute(attribute).kind in _SWAPPED for attribute in (*named.whole, *named.words)]
+    jobs += [partial(_end, table, attribute, length) for attribute in named.ends for length in END_LENGTHS]
+    is_name += [False] * (len(jobs) - len(is_name))
+    fields = in_parallel(operator.call, jobs)
     name_keys = [field.identities for field in itertools.compress(fields, is_name)]
     names = np.sort(np.concatenate([np.empty(0, np.uint64), *name_keys]))
     total, spaces = len(names), []
@@ -86,6 +97,16 @@ def _whole_values(table: Table, attribute: str) -> _Field:
     held = np.arange(len(column.texts) + 1, dtype=np.int32)[:, None]
     held[-1] = -1  # the missing code -1 picks the spare last row
     return _Field(column.codes, held, column.seen.keys)
+
+
+def _end(table: Table, attribute: str, length: int) -> _Field:
+    """A slip leaves a value's start and its end as they were, and together they are rare."""
+    column = textkit.values(table, (attribute,))
+    starts, ends = column.texts.offsets[:-1], column.texts.offsets[1:]
+    size = abs(length) * (ends - starts >= abs(length))
+    spans = (starts, starts + size) if length > 0 else (ends - size, ends)
+    numbers, _, identities = textkit.intern(column.texts.data, *spans)
+    return _Field(column.codes, np.append(numbers, np.int32(-1))[:, None], identities)
 
 
 def _rarest_words(table: Table, attribute: str, rarest: int, statistics: Statistics) -> _Field:

@@ -82,6 +82,15 @@ def test_missing_values_have_no_words(rows):
     assert not len(RareKeys(words=("a",)).block(table_of([(None, None, None)] * rows)))
 
 
+@pytest.mark.parametrize("place", range(9))
+def test_ends_find_a_slip_anywhere_in_a_lone_name(place):
+    names = ["".join(letters) for letters in np.random.default_rng(0).choice(list("abcdefgh"), (2000, 9))]
+    slipped = [name[:place] + "z" + name[place + 1 :] for name in names]
+    table, true = barm.Table.of({"a": names}, {"a": slipped}), {(row, 2000 + row) for row in range(2000)}
+    assert not pairs_of(RareKeys(("a",)).block(table))
+    assert pairs_of(RareKeys(ends=("a",)).block(table)) >= true
+
+
 def test_swapped_names_meet():
     frame = pl.DataFrame({"first": ["Ann", "Lee", "Bo"], "last": ["Lee", "Ann", "Bo"]})
     assert pairs_of(RareKeys().block(barm.Table.of(frame))) == set()

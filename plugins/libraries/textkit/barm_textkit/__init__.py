@@ -9,7 +9,7 @@ from .parsing import parse_dates, parse_numbers
 from .prefetching import AHEAD, look_ahead, prefetch
 from .slips import slip_distance, slip_score, slip_scratch
 from .tokens import Bags, qgrams, words, words_of
-from .values import Values, values
+from .values import Values, intern, values
 from .weights import idf, rarity, tfidf, weigh_by_rarity
 
 __all__ = [
@@ -27,6 +27,7 @@ __all__ = [
     "closest",
     "composite",
     "idf",
+    "intern",
     "keep_best",
     "kernel",
     "look_ahead",
