@@ -34,7 +34,10 @@ class PartitionedBlocker(Protocol):
     """A blocker that can also find its pairs on a cluster. Between its steps, frames are shuffled."""
 
     def keys(self, table: Table, statistics: Statistics) -> pl.DataFrame:
-        """For one partition: `row` and `key` (UInt64) for each key of each row, with any columns for `offers`."""
+        """For one partition: `row` and `key` (UInt64) for each key of each row, with any columns for `offers`.
+
+        It is run afresh for each name that it asks of `statistics`, so every partition must ask the same, in order.
+        """
 
     def offers(self, keyed: pl.DataFrame, sides: tuple[slice, slice]) -> pl.DataFrame:
         """From all the holders of some keys: `row` and `partner`, with any columns for `choose`."""

@@ -1,17 +1,20 @@
 """B in parts, from blockers that offer keys."""
 
 from collections.abc import Callable
+from typing import Any, TypeVar
 
 import numpy as np
 import polars as pl
 from attrs import frozen
 
-from barm_core import BarmError, Counts, PartitionedBlocker, Statistics, Step, blame, load
+from barm_core import BarmError, Counts, Floats, PartitionedBlocker, Statistics, Step, blame, load
 
 from . import counting
 from .cluster import Cluster, Parts
 from .spread import Spread
 from .stacking import Stacked
+
+Answer = TypeVar("Answer")
 
 
 def check_keyed(step: Step) -> None:
@@ -49,9 +52,9 @@ def _pairs_of(cluster: Cluster, stacked: Stacked, step: Step) -> Spread:
 
     def keys(blocker: PartitionedBlocker, part: int) -> pl.DataFrame:
         table = stacked.table(stacked.rows.read(part))
-        known = counting.from_frame(pl.concat([counting.as_frame(Statistics()), *(news.read(part) for news in told)]))
+        known = pl.concat([counting.as_frame(Statistics()), *(news.read(part) for news in told)])
         try:
-            keyed = blocker.keys(table, _Stopping(known=known))
+            keyed = blocker.keys(table, _Stopping(known=counting.from_frame(known), names=set(known["name"].unique())))
         except _Uncounted as stop:
             return counting.as_frame(stop.args[0]).with_columns(asker=part)
         return keyed.with_columns(pl.col("row").cast(pl.Int32) + int(stacked.rows.starts[part]))
@@ -71,12 +74,19 @@ class _Uncounted(Exception):
 
 @frozen(kw_only=True)
 class _Stopping(Statistics):
-    """Stops its blocker at the first count that has not yet been summed over all parts."""
+    """Stops its blocker at the first statistic that is not yet among the `names` known over all parts."""
 
     known: Statistics
+    names: set[str]
 
     def counts(self, name: str, seen: Counts) -> Counts:
-        if (told := self.known.counts(name, seen)) is seen:
-            (offered := Statistics()).counts(name, seen)
+        return self._ask(Statistics.counts, name, seen)
+
+    def range(self, name: str, seen: Floats) -> tuple[float, float]:
+        return self._ask(Statistics.range, name, seen)
+
+    def _ask(self, question: Callable[[Statistics, str, Any], Answer], name: str, seen: object) -> Answer:
+        if name not in self.names:
+            question(offered := Statistics(), name, seen)
             raise _Uncounted(offered)
-        return told
+        return question(self.known, name, seen)

@@ -19,9 +19,6 @@ from barm_core import (
     Rows,
     Statistics,
     Table,
-    blame,
-    in_parallel,
-    load,
 )
 
 from . import counting
@@ -101,13 +98,7 @@ def ends(pairs: pl.DataFrame) -> pl.Series:
 def _seen(stacked: Stacked, rows: pl.DataFrame) -> pl.DataFrame:
     """What the plan's value matchers count in these rows."""
     table, statistics = stacked.table(rows), Statistics()
-
-    def prepare(place: int) -> None:
-        step = stacked.plan.comparisons[place]
-        with blame("value matcher", step.plugin):
-            load("value matcher", step.plugin, **step.options).prepare(table, step.attributes, statistics)
-
-    in_parallel(prepare, range(len(stacked.plan.comparisons)))
+    Comparer(table, stacked.plan, statistics).matching(PositioningMatrix(table, [], []))
     return counting.as_frame(statistics)
 
 

@@ -22,7 +22,7 @@ def test_a_worker_killed_midway_changes_nothing(cluster, people, saved, tmp_path
     fuse, client = tmp_path / "fuse", os.getpid()
 
     class Lethal:
-        """Kills the first worker that scores pairs with it after the training."""
+        """Kills the first worker that uses it on under half of the rows, as happens while entities are formed."""
 
         def prepare(self, table, attributes, statistics):
             def compare(left, right):
