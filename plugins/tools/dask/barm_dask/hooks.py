@@ -1,5 +1,6 @@
 """`--scheduler` for `barm link` and `barm dedupe`."""
 
+import logging
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -27,6 +28,7 @@ def barm_run_elsewhere(
         return None
     from . import api
 
+    logging.getLogger("distributed.client").disabled = True  # it prints tracebacks of what we say in one line
     api.refuse(name for name, value in added.items() if value and name not in ours)
     run: Callable[..., object] = api.link if linking else api.dedupe
     return str(run(*tables, **ours, **options))
