@@ -10,6 +10,7 @@ from .arrays import Floats as Floats
 from .arrays import Mask as Mask
 from .arrays import Rows as Rows
 from .arrays import Scores as Scores
+from .arrays import by_group as by_group
 from .arrays import log_odds as log_odds
 from .arrays import probability as probability
 from .cli.jobs import check_command as check_command

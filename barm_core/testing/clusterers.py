@@ -4,11 +4,13 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from attrs import evolve
 
 from ..arrays import Floats, Rows
 from ..errors import BarmError
 from ..labels import Constraints
 from ..matrices import BlockingMatrix, PositioningMatrix, ResolutionMatrix
+from ..plan import Attribute
 from ..table import Table
 from . import samples
 from .subject import Subject, require, require_same
@@ -79,6 +81,17 @@ def labels(subject: Subject) -> None:
         require(entities[0] != entities[3], "a pair labelled a non-match was joined")
 
 
+def must_agree(subject: Subject) -> None:
+    """No entity holds two values of an attribute that must agree, even through a record that lacks it.
+
+    Keep each entity's row of `barm.values_to_agree(pairs.table)`, and refuse a join of two that differ and are not 0.
+    """
+    table = Table.of({"state": ["north", "south"]}, {"state": [None]})
+    pairs = PositioningMatrix(evolve(table, attributes=(Attribute("state", must_agree=True),)), [0, 1], [2, 2])
+    entities = _cluster(subject.new(), pairs, np.array([0.99, 0.9]))
+    require_same([0, 1, 0], entities, "among the entities of two states and a record without one")
+
+
 def duplicates(subject: Subject) -> None:
     """A source whose `duplicate_odds` are 0 never has two rows in one entity.
 
@@ -102,4 +115,4 @@ def partitions(subject: Subject) -> None:
         require_same(_cluster(subject.new(), pairs, scores), apart, "among the entities in partitions")
 
 
-RULES = threshold, tiny_tables, labels, duplicates, partitions
+RULES = threshold, tiny_tables, labels, must_agree, duplicates, partitions

@@ -12,7 +12,9 @@ from .subject import Subject, require
 
 
 def _require_round_trips(subject: Subject, *frames: pl.DataFrame) -> None:
-    """All go to one place, so each must replace the last."""
+    """All go to one place, so each must replace the last. A format that is only read has nothing to show."""
+    if not hasattr(subject.new(), "write"):
+        return
     with tempfile.TemporaryDirectory() as folder:
         location = subject.location or str(Path(folder, f"sample.{subject.step.plugin}"))
         for frame in frames:

@@ -17,8 +17,9 @@ PAGES = [
 ]
 
 
-def examples(language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs/using.md").read_text(encoding="utf-8"), re.DOTALL)
+def examples(language, *pages):
+    text = "".join((ROOT / f"docs/{page}.md").read_text(encoding="utf-8") for page in pages)
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
 
 
 @pytest.fixture
@@ -28,7 +29,7 @@ def among_the_examples(cli, books):
 
 
 @pytest.mark.usefixtures("among_the_examples")
-@pytest.mark.parametrize("example", examples("sh"), ids=lambda example: example[:40])
+@pytest.mark.parametrize("example", examples("sh", "using", "files"), ids=lambda example: example[:40])
 def test_commands(example, cli):
     for line in example.splitlines():
         program, *words = shlex.split(line)
@@ -42,7 +43,7 @@ def test_commands(example, cli):
 
 @pytest.mark.usefixtures("among_the_examples")
 def test_python():
-    (example,) = examples("python")
+    (example,) = examples("python", "using")
     exec(example, {})
     assert Path("matches.csv").exists()
 

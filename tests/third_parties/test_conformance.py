@@ -16,7 +16,8 @@ def in_another_process(kind, name):
 
 @pytest.mark.parametrize(("kind", "name"), EVERY)
 def test_a_plugin_keeps_its_contract(kind, name):
-    check_plugin(kind, name, skip=list(map(str, in_another_process(kind, name))))
+    no_header = ["tiny_tables"] * (kind == "source" and "json" in name)  # JSON keeps columns only in its records
+    check_plugin(kind, name, skip=[*map(str, in_another_process(kind, name)), *no_header])
 
 
 def test_all_answer_the_same_in_another_process():

@@ -1,6 +1,5 @@
 """Documents, from a table, a text file or a folder, as their texts by id."""
 
-import json
 import os
 from pathlib import Path
 from typing import Any
@@ -21,8 +20,6 @@ def read_documents(given: Any) -> Documents:
         path = Path(given)
         if path.is_dir() or path.suffix.lower() == ".txt":
             return {name: read_text(file) for name, file in named_files(path, (".txt",)).items()}
-        if path.suffix.lower() in (".jsonl", ".ndjson", ".json"):
-            return _from_table(Input(path.name, _json_lines(path)))
     return _from_table(Input.read(given, "the documents"))
 
 
@@ -49,25 +46,6 @@ def column_of(table: Input, *names: str) -> str | None:
     """The first of these columns that the table has, whatever its case and spacing."""
     headers = {"_".join(header.lower().replace("-", " ").split()): header for header in reversed(table.frame.columns)}
     return next((headers[name] for name in names if name in headers), None)
-
-
-def _json_lines(path: Path) -> pl.DataFrame:
-    """Or one array of objects, over any number of lines."""
-    text, records = read_text(path), []
-    is_array = text.lstrip().startswith("[")
-    for number, line in enumerate([text] if is_array else text_lines(text), 1):
-        try:
-            found = json.loads(line) if is_array else [json.loads(line)] if line.strip() else []
-            records += [{key: str(value) for key, value in each.items() if value is not None} for each in found]
-        except (ValueError, AttributeError, RecursionError) as error:
-            fault = "it is not a JSON array of objects" if is_array else f"line {number} is not a JSON object"
-            raise BarmError(f"{path}: {fault}; write each document as one line with an id and a text") from error
-    if not records:
-        raise BarmError(f"{path} is empty; name a file that holds documents")
-    try:
-        return pl.DataFrame(records, schema={key: pl.String for record in records for key in record})
-    except (UnicodeError, pl.exceptions.PolarsError) as error:
-        raise BarmError(f"{path} holds half of a surrogate pair, which is not text; remove it") from error
 
 
 def _from_table(table: Input) -> Documents:

@@ -32,6 +32,10 @@ class Groups:
         groups = self.names.select("text", "cluster", "canonical")
         return self.corpus.mentions.join(groups, on="text", how="left", maintain_order="left")
 
+    def _repr_html_(self) -> str | None:
+        page: str | None = self.result._repr_html_()
+        return page
+
     @cached_property
     def summary(self) -> str:
         sizes, doubts = self.names["cluster"].unique_counts(), self.names["review"].count()

@@ -90,7 +90,6 @@ def test_bad_spans_are_refused(spans, message):
         (b'{"id": "a", "text": "x"}\n{"id": "a", "text": "y"}', "uses the id 'a' twice"),
         (b'{"id": "a", "text": "x"}\n{"text": "y"}', "no 'id' for document 2"),
         (b'{"id": "a", "story": "x"}', "no column named text"),
-        (b'{"id": "a", "text": "\\ud83d"}', "half of a surrogate pair"),
         (b"\x00\x81\x8d\x00", "is not text"),
     ],
 )

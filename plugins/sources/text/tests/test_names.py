@@ -95,6 +95,7 @@ def test_name_conflict(one, other, agrees):
         ("GEC", "General Electric Co", 0.75),
         ("VW", "Volkswagen", 0.5),
         ("Fla.", "Florida", 0.5),
+        ("U.S.", "U.S. Trade Representative", 0),
         ("GAF", "Garo Armen", 0),
         ("Who", "World Health Organization", 0),
     ],

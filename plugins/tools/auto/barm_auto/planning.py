@@ -82,6 +82,9 @@ def _blockers(attributes: dict[Attribute, Group], main: list[Attribute], small: 
     several_words = [a for a in keys if a.kind in ("title", "organisation", "person_name", "authors", "text")]
     key = Step("key", {"attributes": [a.name for a in keys], "words": [a.name for a in several_words]})
     if not small:
-        return (key,)
+        # With so few values to agree on, one slip would hide a record, so the names' ends are keys too.
+        varied = [a for a in keys if attributes[a].variety > FEW]
+        names = [a.name for a in varied if a in (main or varied) and a.kind not in ("title", "text", "authors")]
+        return (Step("key", key.options | {"ends": names}) if names and len(varied) <= 2 else key,)
     telling = [a.name for a in attributes if a in main or a.kind not in ("text", "price", "category", "gender", "link")]
     return Step("topk", {"attributes": telling}), key
