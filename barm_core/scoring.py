@@ -18,15 +18,19 @@ _SIDES = "left_id", "right_id"
 def judge(job: Job, pairs: Any) -> tuple[pl.DataFrame, Model]:
     """Each asked row with its `score` and `match`, and the model that gave them.
 
-    The pairs join the candidates of a whole run, so that they have rivals, and match if they end in one entity.
+    The pairs join the candidates of a whole run, so that they have rivals. Across two tables a score has allowed for
+    those, and decides. Within one, the entities do.
     """
     ids, table, names = _ids(Input.read(pairs, "the pairs")), job.table, [given.name for given in job.inputs]
     one, other = (rows_of(table, names, column, side) for side, column in enumerate(ids))
     asked = PositioningMatrix(table, np.minimum(one, other), np.maximum(one, other))
     result = job.run(job.block() | BlockingMatrix.from_pairs(table, one, other))
 
-    scores, match = result.resolution.scores, result.resolution.entities[one] == result.resolution.entities[other]
-    scores = np.append(scores, np.nan)[result.blocking.find(asked)]
+    scores, entities = (
+        np.append(result.resolution.scores, np.nan)[result.blocking.find(asked)],
+        result.resolution.entities,
+    )
+    match = scores >= result.constraints.threshold if table.linking else entities[one] == entities[other]
     copies = one == other  # identical records share a row, which is in no pair, and may hold too little to match
     scores[copies] = result.comparer.score(asked[copies], result.model)
     match[copies] = np.isin(one[copies], table.members["row"].filter(result.members["score"].is_not_null()))

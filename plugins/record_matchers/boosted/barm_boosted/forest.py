@@ -32,7 +32,8 @@ class Forest(NamedTuple):
         cls, values: Scores, labels: Mask, weights: Floats, start: Floats, trees: int, depth: int, rate: float
     ) -> "Forest":
         """Trees that mend the log odds in `start`, each by a Newton step."""
-        from sklearn.tree import ExtraTreeRegressor  # slow to import, and a saved model does without it
+        # Slow to import, and a saved model does without it.
+        from sklearn.tree import ExtraTreeRegressor  # type: ignore[import-untyped]
 
         values, odds, random = np.ascontiguousarray(values), start.copy(), np.random.RandomState(0)
         grown, nodes = [], 0

@@ -10,6 +10,7 @@ from barm_logistic import Logistic
 from barm_selftaught import SelfTaught
 
 _OWN_ERROR = 0.7  # the log odds by which the guesses may simply be off
+_BANDS = 0.02, 0.2, 0.8  # the guesses from which a pair is unlikely, doubtful and likely
 
 
 @frozen(eq=False)
@@ -27,24 +28,36 @@ class Guesses:
     @classmethod
     def of(cls, matching: MatchingMatrix, clusterer: Clusterer, constraints: Constraints) -> Self:
         plain, pairs, teacher = _with_priors(matching), matching.positions, Logistic()
-        calibration = SelfTaught().train(plain, teacher, clusterer, constraints)
+        unlabelled = evolve(constraints, labelled=None, labels=np.empty(0))  # or their bias would pass into the guesses
+        calibration = SelfTaught().train(plain, teacher, clusterer, unlabelled)
         guesses = unaided = probability(calibration.log_odds(plain, teacher))
         if hasattr(clusterer, "weigh"):
-            constraints = constraints.inferring(calibration.duplicate_odds)
-            guesses = clusterer.weigh(pairs, unaided, constraints)
-            unaided = clusterer.weigh(pairs, unaided, evolve(constraints, labelled=None, labels=np.empty(0)))
+            guesses, unaided = (
+                clusterer.weigh(pairs, guesses, known.inferring(calibration.duplicate_odds))
+                for known in (constraints, unlabelled)
+            )
         verdicts = constraints.verdicts(pairs)
-        is_open, doubt = np.isnan(verdicts), unaided * (1 - unaided)
+        is_open = np.isnan(verdicts)
         chances = np.where(is_open, guesses, verdicts)
-        labelled = [(1 + (doubt * ~is_open) @ kind) / (1 + doubt @ kind) for kind in (chances, 1 - chances)]
-        bias = np.log(labelled[0] / labelled[1])
-        return cls(chances, is_open, float(bias - np.clip(bias, -_OWN_ERROR, _OWN_ERROR)))
+        return cls(chances, is_open, _bias(chances, ~is_open, unaided))
 
     def shift(self, odds: Floats) -> float:
         """What brings these log odds to as many open matches as were guessed, as far as the bias explains it."""
         guessed = np.count_nonzero(self.chances[self.open] > 0.5)
         excess = np.sort(odds[self.open])[-guessed] if guessed else 0.0
         return -float(np.clip(excess, min(self.bias, 0), max(self.bias, 0)))
+
+
+def _bias(chances: Floats, labelled: Mask, unaided: Floats) -> float:
+    """Wrong guesses make any labels look biased. But labels spread evenly over the guesses were not picked at all."""
+
+    def log_share(weights: Floats) -> float:
+        return float(np.log((1 + weights[labelled].sum()) / (1 + weights.sum())))
+
+    doubt, band = unaided * (1 - unaided), np.digitize(unaided, _BANDS)
+    bias = log_share(doubt * chances) - log_share(doubt * (1 - chances))
+    unevenness = np.ptp([log_share(1.0 * (band == place + 1)) for place in range(len(_BANDS))])
+    return float(np.sign(bias) * max(min(abs(bias), unevenness) - _OWN_ERROR, 0))
 
 
 def _with_priors(matching: MatchingMatrix) -> MatchingMatrix:

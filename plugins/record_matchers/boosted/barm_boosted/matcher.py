@@ -9,10 +9,12 @@ from barm_logistic import Logistic
 from .forest import Forest
 from .words import Words
 
+_HEAD_START = 0.5  # of the logistic model's log odds. With all of them, its sure mistakes take many trees to undo.
+
 
 @define
 class Boosted:
-    """Boosted trees over the columns of M and the words that two records do not share. It needs hundreds of labels.
+    """Boosted trees over the columns of M and the records' words. It needs hundreds of labels.
 
     Each of the `trees` is `depth` splits deep, and takes the share `rate` of the step that it proposes.
     """
@@ -44,7 +46,7 @@ class Boosted:
         self._words, self._forest = Words(**state["words"]), Forest(**state["forest"])
 
     def _start(self, matching: MatchingMatrix) -> Floats:
-        return log_odds(self._linear.predict(matching))
+        return _HEAD_START * log_odds(self._linear.predict(matching))
 
 
 def _features(matching: MatchingMatrix, *scores: Floats) -> Scores:

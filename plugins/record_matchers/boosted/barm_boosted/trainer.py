@@ -40,8 +40,8 @@ class Supervised:
         """1 for a label. Of many guesses only a sample has weight, and it stands in for the rest."""
         scarcity = _FEW_LABELS / (_FEW_LABELS + np.count_nonzero(~guesses.open))
         weight = max(self.guess_weight, scarcity, 1 - np.exp(-abs(guesses.bias)))
-        weight *= _MOST_MATCHES / max(guesses.chances @ guesses.open, _MOST_MATCHES)
+        weight *= _MOST_MATCHES / max(guesses.chances[guesses.open].sum(), _MOST_MATCHES)
         interest = guesses.chances + _LEAST_INTEREST
-        likelihood = np.minimum(interest * _MOST_GUESSES / max(interest @ guesses.open, 1), 1)
+        likelihood = np.minimum(interest * _MOST_GUESSES / max(interest[guesses.open].sum(), 1), 1)
         drawn = np.random.default_rng(0).random(len(interest)) < likelihood
         return np.where(guesses.open, drawn * weight / likelihood, 1.0)

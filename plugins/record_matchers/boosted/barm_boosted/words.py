@@ -1,4 +1,4 @@
-"""What it means that only one of two records holds a word: "upgrade" sets products apart, and "new" does not."""
+"""What a word means for a pair: "upgrade" in one record alone sets two products apart, and "new" does not."""
 
 from typing import NamedTuple
 
@@ -12,11 +12,11 @@ from barm_core import Floats, Mask, PositioningMatrix, Table
 Keys = NDArray[np.uint64]
 
 _FOLDS = 4
-_FREEDOM = 0.5  # scikit-learn's C
+_FREEDOM = 0.3  # scikit-learn's C
 
 
 class Words(NamedTuple):
-    """The log odds that each word adds to a pair whose records do not share it. Words are known by ascending keys."""
+    """Words are known by ascending keys. `odds` has what each adds if one record holds it, then if both do."""
 
     keys: Keys
     odds: Floats
@@ -27,25 +27,25 @@ class Words(NamedTuple):
 
         The trees learn from that score, which is no better on these pairs than it will be on others.
         """
-        from sklearn.linear_model import LogisticRegression  # slow to import, and a saved model does without it
+        # Slow to import, and a saved model does without it.
+        from sklearn.linear_model import LogisticRegression  # type: ignore[import-untyped]
 
         keys = np.sort(_bags(pairs.table).seen.keys)
-        unshared = _unshared(pairs, keys)
-        recurring = np.flatnonzero(weights @ unshared > 1)
-        unshared, odds, held_out = unshared[:, recurring], np.zeros(len(recurring)), np.zeros(len(pairs))
-        features = hstack([unshared, csr_array(known[:, None])], "csr")
+        keys = keys[(weights @ _holders(pairs, keys)).reshape(2, -1).sum(axis=0) > 1]
+        holders, odds, held_out = _holders(pairs, keys), np.zeros(2 * len(keys)), np.zeros(len(pairs))
+        features = csr_array(hstack([holders, csr_array(known[:, None])]))
         folds = np.unique(pairs.keys, return_inverse=True)[1] % _FOLDS  # a pair may come twice, once with each label
         for fold in range(_FOLDS):
             rest = folds != fold
             if labels[rest].any() and not labels[rest].all():
                 model = LogisticRegression(C=_FREEDOM, solver="liblinear", tol=0.01, random_state=0)
                 learnt = model.fit(features[rest], labels[rest], weights[rest]).coef_[0, :-1]
-                held_out[~rest] = unshared[~rest] @ learnt
+                held_out[~rest] = holders[~rest] @ learnt
                 odds += learnt / _FOLDS
-        return cls(keys[recurring], odds), held_out
+        return cls(keys, odds), held_out
 
     def score(self, pairs: PositioningMatrix) -> Floats:
-        return np.asarray(_unshared(pairs, self.keys) @ self.odds)
+        return np.asarray(_holders(pairs, self.keys) @ self.odds)
 
 
 def _bags(table: Table) -> textkit.Bags:
@@ -54,16 +54,17 @@ def _bags(table: Table) -> textkit.Bags:
     return textkit.words(table, table.chosen(telling))
 
 
-def _unshared(pairs: PositioningMatrix, keys: Keys) -> "csr_array[np.float64]":
-    """A row per pair, with a 1 for each of these words that one record holds and the other does not."""
+def _holders(pairs: PositioningMatrix, keys: Keys) -> "csr_array[np.float64]":
+    """A row per pair, with a 1 for each of these words that one record holds, then for each that both hold."""
     bags = _bags(pairs.table)
 
-    def held() -> "csr_array[np.float64]":
+    def words_by_value() -> "csr_array[np.float64]":
         kept = np.isin(bags.seen.keys, keys)[bags.tokens]
         words = np.searchsorted(keys, bags.seen.keys[bags.tokens[kept]]).astype(np.int32)
-        ends = np.append(0, np.cumsum(kept))[np.append(bags.offsets, bags.offsets[-1])].astype(np.int32)
-        values = csr_array((np.ones(len(words)), words, ends), shape=(len(ends) - 1, len(keys)))
-        return values.sorted_indices()  # the last row is empty, for the code -1
+        offsets = np.append(bags.offsets, bags.offsets[-1])  # an empty last row, for the code -1
+        ends = np.append(0, np.cumsum(kept))[offsets].astype(np.int32)
+        return csr_array((np.ones(len(words)), words, ends), shape=(len(ends) - 1, len(keys))).sorted_indices()
 
-    values = pairs.table.view(("boosted", "words", keys.tobytes()), held)
-    return abs(values[bags.codes[pairs.left]] - values[bags.codes[pairs.right]])
+    values = pairs.table.view(("boosted", "words", keys.tobytes()), words_by_value)
+    one, other = values[bags.codes[pairs.left]], values[bags.codes[pairs.right]]
+    return csr_array(hstack([abs(one - other), one * other], "csr"))

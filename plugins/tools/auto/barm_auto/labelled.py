@@ -9,7 +9,7 @@ from barm_core import Comparison, Labels, Margin, Options, Plan, Prior, Step, in
 
 from .priors import TEXT_KINDS
 
-FEWEST_LABELS, FEWEST_OF_EACH = 200, 30  # from which trees do better than the logistic model
+FEWEST_LABELS, FEWEST_OF_EACH = 300, 30  # from which trees do better than the logistic model
 _MOST_ATTRIBUTES = 12  # that gain comparisons
 _UNWEIGHED = Prior(0.0, 0.0, 0.0)  # only the labels say what these mean
 _HOPELESS = -12.0  # log odds below which a rival is as good as none
@@ -31,14 +31,18 @@ def labels_suffice(options: Options) -> bool:
 def for_many_labels(plan: Plan, linking: bool) -> Plan:
     if not plan.comparisons:
         return plan
-    planned = [evolve(comparison, prior=_UNWEIGHED) for comparison in plan.comparisons]
-    added = [comparison for comparison in _more_measures(plan) if comparison not in planned]
+    planned = {_identity(comparison) for comparison in plan.comparisons}
+    added = [comparison for comparison in _more_measures(plan) if _identity(comparison) not in planned]
     return evolve(
         plan,
         comparisons=(*plan.comparisons, *added, *_margins(plan, linking)),
         record_matcher=Step("boosted"),
         trainer=Step("supervised", {} if linking else {"guess_weight": _CAUTIOUS}),
     )
+
+
+def _identity(comparison: Comparison) -> tuple[object, ...]:
+    return comparison.plugin, comparison.attributes, comparison.options.get("over"), comparison.margin
 
 
 def _by(plugin: str, *attributes: str, **options: Any) -> Comparison:
@@ -50,8 +54,11 @@ def _both_ways(plugin: str, *attributes: str, **options: Any) -> list[Comparison
 
 
 def _overlaps(*attributes: str) -> list[Comparison]:
-    measures, overs = ("shared_words", "shared_trigrams"), ({}, {"over": "shorter"})
-    return [_by(measure, *attributes, **over) for measure in measures for over in overs]
+    return [
+        comparison
+        for measure in ("shared_words", "shared_trigrams")
+        for comparison in (_by(measure, *attributes), _by(measure, *attributes, over="shorter"))
+    ]
 
 
 def _naming(plan: Plan) -> tuple[str, ...]:
@@ -67,10 +74,13 @@ def _more_measures(plan: Plan) -> Iterator[Comparison]:
     for attribute in plan.attributes[:_MOST_ATTRIBUTES]:
         if attribute.kind in _WORDY:
             yield from [*_overlaps(attribute.name), _by("shared_numbers", attribute.name)]
+        if attribute.kind in _WORDY and attribute.kind != "text":
+            yield from (_by(measure, attribute.name) for measure in ("word_jaccard", "levenshtein", "jaro_winkler"))
         if attribute.kind in _MAY_SLIDE and len(record) > 1:
             yield from _both_ways("found_value", attribute.name, within=record)
     if len(record) > 1:
         yield from [*_overlaps(*record), _by("shared_numbers", *record)]
+    yield from (_by(measure, *naming) for measure in ("shared_word_count", "levenshtein_distance"))  # these tell length
     yield from _both_ways("found_code", *record)
     yield from _both_ways("found_words", *naming, within=record)
     yield from _both_ways("found_words", *naming, within=record, digits=True)
