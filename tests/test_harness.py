@@ -9,10 +9,12 @@ import shutil
 import time
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pytest
 from attrs import evolve
 from click.testing import CliRunner
+from sklearn.calibration import calibration_curve
 from sklearn.metrics import f1_score
 
 import barm_core as barm
@@ -73,12 +75,38 @@ def test_every_installed_plugin_takes_part_and_none_fails(rows):
     assert set(rows.filter(experiment="matchers")["name"]) == set(barm.installed("record matcher"))
     blockers = rows.filter(experiment="blockers")
     assert {*blockers["name"], *blockers["setting"].str.strip_prefix("with ")} >= set(barm.installed("blocker"))
-    assert rows.select("seconds", "peak_mb", "seed", "versions", "sha256").null_count().sum_horizontal().item() == 0
+    timed = rows.remove(experiment="answers")
+    assert timed.select("seconds", "peak_mb", "seed", "versions", "sha256").null_count().sum_horizontal().item() == 0
 
 
 def test_the_saved_plan_scores_what_its_row_says(manual, rows, book_f1):
     (winner,) = rows.filter(experiment="plans", verdict="best").to_dicts()
     assert book_f1(read(manual / "matches.csv")) == pytest.approx(winner["f1"])
+
+
+def test_answers_start_from_the_starting_plan_and_the_learners_beat_random_ones(rows):
+    f1 = {(name, after): f1 for name, after, f1 in rows.filter(experiment="answers")["name", "setting", "f1"].rows()}
+    assert f1["no answers", None] == rows.filter(experiment="plans", name="starting plan")["f1"].item()
+    assert f1["active learner", "100 answers"] > f1["random pairs", "100 answers"] >= f1["no answers", None] - 0.005
+
+
+def test_a_plans_calibration_is_that_of_its_scores(rows, books):
+    resolution, truth = barm.link(*books).resolution, read(TRUTH).with_columns(match=1)
+    pairs = resolution.compared.by_id(score=resolution.scores).filter(pl.col("score") >= 0.1)
+    pairs = pairs.sort("left_id", "right_id").unique(["left_row", "right_row"], keep="first")
+    pairs = pairs.join(truth, ["left_id", "right_id"], "left").fill_null(0)
+    shares, means = calibration_curve(pairs["match"], pairs["score"], n_bins=10)
+    sizes = np.histogram(pairs["score"], 10, (0, 1))[0]
+    expected = np.average(np.abs(shares - means), weights=sizes[sizes > 0])
+    assert rows.filter(experiment="plans", name="starting plan")["calibration_error"].item() == pytest.approx(expected)
+
+
+def test_a_deduplication_leaves_out_the_clusterer_that_only_links(people):
+    few = people.filter(pl.col("person").str.starts_with("2"))
+    truth = few.select("id", cluster="person")
+    rows = compare(few.drop("person"), truth=truth, only=["plans", "answers"], **FEW).rows
+    assert rows.filter(name="clusterer")["setting"].to_list() == ["components"]
+    assert rows.filter(verdict="failed")["note"].to_list() == []
 
 
 def test_a_blockers_row_is_what_barm_block_gives(rows, books):
@@ -115,9 +143,9 @@ def test_the_exported_folds_repeat_the_cross_validation(manual, rows, books):
     assert rows.filter(name="logistic", setting="starting plan")["f1"].item() == pytest.approx(f1_score(labels, said))
 
 
-def test_the_page_has_three_charts_and_loads_nothing(manual):
+def test_the_page_has_four_charts_and_loads_nothing(manual):
     page = Page(manual / "page.html")
-    assert page.tags.count("svg") == 3
+    assert page.tags.count("svg") == 4
     assert not {"script", "link", "img", "iframe"} & set(page.tags)
     assert {link[0] for link in page.links} == {"#"}
     assert "barm-span\N{NO-BREAK SPACE}0." in page.text
@@ -137,7 +165,8 @@ def test_a_sample_is_scored_on_its_labelled_pairs_only(books, tmp_path):
     blocking = job.block()
     truth = read(TRUTH).with_columns(label=1)
     labels = blocking.by_id(place=range(len(blocking)))[::3].join(truth, ["left_id", "right_id"], "left").fill_null(0)
-    report = compare(*books, truth=labels, only=["measures", "plans"], **FEW)
+    report = compare(*books, truth=labels, only=["measures", "plans", "answers"], **FEW)
+    assert "a sample cannot answer every question" in repr(report)
     report.write(tmp_path / "page.html")
     for text in (repr(report), Page(tmp_path / "page.html").text):
         assert f"scored on the {len(labels)} labelled pairs only" in text
@@ -231,7 +260,7 @@ def test_the_papers_experiments(books, cli):
     [
         ([], "give the true matches or some labels"),
         (["--truth", TRUTH, "-o", TRUTH], "would replace a file"),
-        (["--truth", TRUTH, "-o", "page.pdf"], "ending 'pdf'"),
+        (["--truth", TRUTH, "-o", "page.pdf"], "'pdf'"),
         (["--truth", TRUTH, "--blocker", "spam"], "did you mean 'span'"),
         (["--truth", TRUTH, "--matcher", "svm:cots=1"], "did you mean 'cost'"),
         (["--truth", TRUTH, "--sweep", "span"], "cannot read the sweep"),

@@ -14,7 +14,7 @@ from collections.abc import Callable
 from logging.handlers import BufferingHandler
 from typing import IO, Any
 
-import cloudpickle  # type: ignore[import-untyped]
+import cloudpickle
 from attrs import define, evolve, field, frozen
 
 from barm_core import BarmError, Job, Table

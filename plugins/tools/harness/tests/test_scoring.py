@@ -9,6 +9,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import barm_core as barm
+from barm_harness.calibration import calibration
 from barm_harness.folds import HELD_OUT, Folds
 from barm_harness.tallies import Bootstrap
 from barm_harness.truth_files import read_truth
@@ -133,3 +134,10 @@ def test_the_papers_harmonic_mean():
     bootstrap, one = Bootstrap(1, 0), np.ones(1)
     apc, anc = (bootstrap.ratio(one * share, one) for share in (0.974, 0.640))
     assert round(apc.harmonic_mean(anc).value, 3) == 0.772
+
+
+def test_obvious_non_matches_do_not_hide_scores_that_mean_too_little():
+    scores = np.repeat([0.001, 0.25, 0.92], [100_000, 20, 20])
+    matches = np.repeat([False, True, False, True, False], [100_000, 5, 15, 10, 10])
+    assert calibration(scores, matches) == pytest.approx({"calibration_error": 0.42 / 2, "right_at_90": 0.5})
+    assert np.isnan(list(calibration(scores[:9], matches[:9]).values())).all()

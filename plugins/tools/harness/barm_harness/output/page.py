@@ -26,7 +26,7 @@ def as_html(report: "Report") -> str:
 
 def _bars(rows: Sequence[Row]) -> list[dict[str, float] | None]:
     """Where each row's interval, its estimate and zero lie on one shared scale, as percentages."""
-    ends = [end for row in rows if row.difference for end in (row.difference.low, row.difference.high)]
+    ends = [end for row in rows if row.difference for end in (row.difference.low, row.difference.high) if end]
     widest = 2.5 * float(np.median(np.abs(ends or [0]))) + _NARROWEST  # one disaster should not flatten the rest
     low, high = max(min([-_NARROWEST, *ends]), -widest), min(max([_NARROWEST, *ends]), widest)
 
