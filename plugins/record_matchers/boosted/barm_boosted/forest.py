@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from barm_core import Floats, Mask, Rows, Scores, probability
 from barm_textkit import kernel
 
+_ABREAST = 64  # pairs that go down a tree together, so that none waits on its own last step
 _SAMPLE = 1200  # pairs that shape a tree
 _COLUMN_SHARE = 0.3  # tried at each split
 _SHRINKAGE, _LIGHTEST_LEAF = 2.0, 0.5  # both in units of curvature, of which a pair in doubt has a quarter
@@ -16,15 +17,15 @@ _SHRINKAGE, _LIGHTEST_LEAF = 2.0, 0.5  # both in units of curvature, of which a 
 class Forest(NamedTuple):
     """The nodes of all trees, each tree from its place in `roots`.
 
-    A node sends a pair to the first of its `children` if the score in its column is up to its cut. A missing score goes
-    to the child in `missing`. A leaf has a negative column, and adds its `odds`.
+    A node has three `moves`: for a score in its column up to its cut, for one above, and for a missing one. A leaf's
+    moves stay put, so every pair can take as many as the tree is deep, and then add the `odds` of where it stands.
     """
 
     roots: Rows
-    columns: Rows
+    depths: Rows
+    columns: NDArray[np.uint32]
     cuts: Floats
-    children: Rows
-    missing: Rows
+    moves: NDArray[np.uint32]
     odds: Floats
 
     @classmethod
@@ -56,9 +57,11 @@ class Forest(NamedTuple):
             pull, resistance = (np.bincount(leaves, part, tree.node_count) for part in (slope, curvature))
             steps = rate * pull / (resistance + _SHRINKAGE)
             odds += steps[leaves]
-            children = np.column_stack([tree.children_left, tree.children_right]) + nodes
-            missing = np.where(tree.missing_go_to_left, *children.T)
-            grown.append(([nodes], tree.feature, tree.threshold, children, missing, steps))
+            children = tree.children_left, tree.children_right
+            moves = np.column_stack([*children, np.where(tree.missing_go_to_left, *children)])
+            moves = np.where(moves < 0, np.arange(tree.node_count)[:, None], moves) + nodes
+            columns, moves = tree.feature.clip(0).astype(np.uint32), moves.astype(np.uint32).ravel()
+            grown.append(([nodes], [tree.max_depth], columns, tree.threshold, moves, steps))
             nodes += tree.node_count
         return cls(*map(np.concatenate, zip(*grown, strict=True)))
 
@@ -69,12 +72,18 @@ class Forest(NamedTuple):
 
 
 @kernel
-def _descend(forest: Forest, values: NDArray[np.float32], odds: Floats) -> None:
-    for pair in range(len(odds)):
-        for node in forest.roots:
-            while forest.columns[node] >= 0:
-                score = values[pair, forest.columns[node]]
-                node = (
-                    forest.missing[node] if np.isnan(score) else forest.children[node, int(score > forest.cuts[node])]
-                )
-            odds[pair] += forest.odds[node]
+def _descend(forest: Forest, values: Scores, odds: Floats) -> None:
+    roots, depths, columns, cuts, moves, steps = forest
+    nodes = np.empty(_ABREAST, np.uint32)
+    for first in range(0, len(odds), _ABREAST):
+        some, totals = values[first : first + _ABREAST], odds[first : first + _ABREAST]
+        for tree in range(len(roots)):
+            for pair in range(len(some)):
+                nodes[pair] = roots[tree]
+            for _ in range(depths[tree]):
+                for pair in range(len(some)):
+                    node = nodes[pair]
+                    score = some[pair, columns[node]]
+                    nodes[pair] = moves[np.uint32(3 * node + (score > cuts[node]) + 2 * np.isnan(score))]
+            for pair in range(len(some)):
+                totals[pair] += steps[nodes[pair]]

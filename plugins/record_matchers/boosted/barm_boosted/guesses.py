@@ -39,7 +39,7 @@ class Guesses:
         verdicts = constraints.verdicts(pairs)
         is_open = np.isnan(verdicts)
         chances = np.where(is_open, guesses, verdicts)
-        return cls(chances, is_open, _bias(chances, ~is_open, unaided))
+        return cls(chances, is_open, _bias(chances, ~is_open, unaided, pairs.table.linking))
 
     def shift(self, odds: Floats) -> float:
         """What brings these log odds to as many open matches as were guessed, as far as the bias explains it."""
@@ -48,7 +48,7 @@ class Guesses:
         return -float(np.clip(excess, min(self.bias, 0), max(self.bias, 0)))
 
 
-def _bias(chances: Floats, labelled: Mask, unaided: Floats) -> float:
+def _bias(chances: Floats, labelled: Mask, unaided: Floats, linking: bool) -> float:
     """Wrong guesses make any labels look biased. But labels spread evenly over the guesses were not picked at all."""
 
     def log_share(weights: Floats) -> float:
@@ -56,8 +56,10 @@ def _bias(chances: Floats, labelled: Mask, unaided: Floats) -> float:
 
     doubt, band = unaided * (1 - unaided), np.digitize(unaided, _BANDS)
     bias = log_share(doubt * chances) - log_share(doubt * (1 - chances))
-    unevenness = np.ptp([log_share(1.0 * (band == place + 1)) for place in range(len(_BANDS))])
-    return float(np.sign(bias) * max(min(abs(bias), unevenness) - _OWN_ERROR, 0))
+    if linking or bias < 0:  # in deduplication too many matches fuse entities, so a suspicion of those is enough
+        unevenness = float(np.ptp([log_share(1.0 * (band == place + 1)) for place in range(len(_BANDS))]))
+        bias = min(max(bias, -unevenness), unevenness)
+    return bias - min(max(bias, -_OWN_ERROR), _OWN_ERROR)
 
 
 def _with_priors(matching: MatchingMatrix) -> MatchingMatrix:

@@ -7,7 +7,7 @@ from barm_core import Calibration, Clusterer, Constraints, Floats, MatchingMatri
 
 from .guesses import Guesses
 
-_FEW_LABELS = 100  # at which a guess weighs half a label
+_FEW_LABELS = 50  # of the rarer kind, at which a guess weighs half a label
 _MOST_MATCHES = 5000  # guessed matches that count in full, so that a large table does not drown its labels
 _MOST_GUESSES, _LEAST_INTEREST = 8000, 0.02  # drawn for the lesson; a sure non-match's chance, against a sure match's
 
@@ -38,7 +38,8 @@ class Supervised:
 
     def _weights(self, guesses: Guesses) -> Floats:
         """1 for a label. Of many guesses only a sample has weight, and it stands in for the rest."""
-        scarcity = _FEW_LABELS / (_FEW_LABELS + np.count_nonzero(~guesses.open))
+        labels = guesses.chances[~guesses.open]
+        scarcity = _FEW_LABELS / (_FEW_LABELS + min(labels.sum(), (1 - labels).sum()))
         weight = max(self.guess_weight, scarcity, 1 - np.exp(-abs(guesses.bias)))
         weight *= _MOST_MATCHES / max(guesses.chances[guesses.open].sum(), _MOST_MATCHES)
         interest = guesses.chances + _LEAST_INTEREST

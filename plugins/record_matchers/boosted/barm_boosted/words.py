@@ -31,7 +31,7 @@ class Words(NamedTuple):
         from sklearn.linear_model import LogisticRegression  # type: ignore[import-untyped]
 
         keys = np.sort(_bags(pairs.table).seen.keys)
-        keys = keys[(weights @ _holders(pairs, keys)).reshape(2, -1).sum(axis=0) > 1]
+        keys = keys[np.asarray(weights @ _holders(pairs, keys)).reshape(2, -1).sum(axis=0) > 1]
         holders, odds, held_out = _holders(pairs, keys), np.zeros(2 * len(keys)), np.zeros(len(pairs))
         features = csr_array(hstack([holders, csr_array(known[:, None])]))
         folds = np.unique(pairs.keys, return_inverse=True)[1] % _FOLDS  # a pair may come twice, once with each label
