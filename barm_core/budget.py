@@ -20,9 +20,9 @@ from .plan import Plan
 
 _MB = 2**20
 _LIBRARIES = 380 * _MB  # with room to compile
-_PER_EARLY_ROW, _EARLY_ROWS = 2600, 150_000  # nearest neighbours and the training sample, which stop growing
+_PER_EARLY_ROW, _EARLY_ROWS = 2400, 150_000  # nearest neighbours and the training sample, which stop growing
 _PER_ROW, _PER_CELL, _PER_CODE, _PER_DISTINCT_BYTE = 40, 16, 5, 7
-_PER_PAIR, _PAIRS_PER_ROW = 20, 4
+_PER_PAIR, _PAIRS_PER_ROW, _EARLY_PAIRS_PER_ROW = 20, 4, 8
 _PER_FILE_BYTE = 3
 _THREADS = 2  # that these rates include
 
@@ -47,7 +47,8 @@ class Budget:
         per_row = _PER_ROW + _PER_CODE * len(plan.attributes)
         fixed = _LIBRARIES + _PER_EARLY_ROW * min(rows, _EARLY_ROWS) + tables + per_row * rows
         per_thread = 16 * _MB + _PER_ROW * rows + _PER_DISTINCT_BYTE * max(texts, default=0)
-        return cls(limit, fixed + _PER_DISTINCT_BYTE * sum(texts), per_thread, _PAIRS_PER_ROW * rows)
+        pairs = _PAIRS_PER_ROW * rows + _EARLY_PAIRS_PER_ROW * min(rows, _EARLY_ROWS)
+        return cls(limit, fixed + _PER_DISTINCT_BYTE * sum(texts), per_thread, pairs)
 
     def needed(self, pairs: int = 0) -> float:
         return self.fixed + _PER_PAIR * max(pairs, self.expected_pairs)
@@ -73,7 +74,7 @@ def check_reading(limit: int | None, tables: Sequence[Any]) -> None:
     if limit is not None and reading > max(limit - _LIBRARIES, _LIBRARIES):
         raise BarmError(
             f"reading alone needs about {_spelt(_LIBRARIES + reading)} of memory, more than --memory allows, and a "
-            "whole run at least twice that; allow more, or share the work among machines with --scheduler"
+            "whole run about twice that or more; allow more, or share the work among machines with --scheduler"
         )
 
 
