@@ -19,9 +19,9 @@ class Boosted:
     Each of the `trees` is `depth` splits deep, and takes the share `rate` of the step that it proposes.
     """
 
-    trees: int = field(default=400, validator=validators.gt(0))
-    depth: int = field(default=5, validator=validators.gt(0))
-    rate: float = field(default=0.05, validator=[validators.gt(0), validators.le(1)])
+    trees: int = field(default=800, validator=validators.gt(0))
+    depth: int = field(default=6, validator=validators.gt(0))
+    rate: float = field(default=0.03, validator=[validators.gt(0), validators.le(1)])
     _linear: Logistic = field(init=False, factory=Logistic, repr=False)
     _words: Words = field(init=False, repr=False)
     _forest: Forest = field(init=False, repr=False)

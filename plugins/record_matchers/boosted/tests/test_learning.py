@@ -16,7 +16,7 @@ def lesson(values, left_names=None):
 
 
 def fitted(matching, labels):
-    matcher = barm.load("record matcher", "boosted", trees=80, rate=0.2)
+    matcher = barm.load("record matcher", "boosted", trees=80, depth=5, rate=0.2)
     matcher.fit(matching, labels, np.ones(len(labels)))
     return matcher
 
@@ -86,7 +86,10 @@ def test_only_labels_picked_by_their_answer_count_as_biased(overlapping):
 def test_a_list_of_known_matches_does_not_make_everything_match(overlapping):
     matching, truth = overlapping
     picked = np.append(np.flatnonzero(truth)[:600], np.flatnonzero(~truth)[:60])
-    rest, matcher = np.setdiff1d(np.arange(len(truth)), picked), barm.load("record matcher", "boosted", trees=80)
+    rest, matcher = (
+        np.setdiff1d(np.arange(len(truth)), picked),
+        barm.load("record matcher", "boosted", trees=80, rate=0.1),
+    )
     trainer = barm.load("trainer", "supervised")
     calibration = trainer.train(matching, matcher, Singletons(), labelling(matching, truth, picked))
     wrong = np.mean((calibration.log_odds(matching[rest], matcher) > 0) != truth[rest])
