@@ -26,10 +26,8 @@ def judge(job: Job, pairs: Any) -> tuple[pl.DataFrame, Model]:
     asked = PositioningMatrix(table, np.minimum(one, other), np.maximum(one, other))
     result = job.run(job.block() | BlockingMatrix.from_pairs(table, one, other))
 
-    scores, entities = (
-        np.append(result.resolution.scores, np.nan)[result.blocking.find(asked)],
-        result.resolution.entities,
-    )
+    entities = result.resolution.entities
+    scores = np.append(result.resolution.scores, np.nan)[result.blocking.find(asked)]
     match = scores >= result.constraints.threshold if table.linking else entities[one] == entities[other]
     copies = one == other  # identical records share a row, which is in no pair, and may hold too little to match
     scores[copies] = result.comparer.score(asked[copies], result.model)

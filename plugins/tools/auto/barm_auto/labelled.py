@@ -9,7 +9,7 @@ from barm_core import Comparison, Labels, Margin, Options, Plan, Prior, Step, in
 
 from .priors import TEXT_KINDS
 
-FEWEST_LABELS, FEWEST_OF_EACH = 300, 30  # from which trees do better than the logistic model
+FEWEST_LABELS, FEWEST_OF_EACH = 300, 30  # about where the trees catch up with the logistic model
 _MOST_ATTRIBUTES = 12  # that gain comparisons
 _UNWEIGHED = Prior(0.0, 0.0, 0.0)  # only the labels say what these mean
 _HOPELESS = -12.0  # log odds below which a rival is as good as none
