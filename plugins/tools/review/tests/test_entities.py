@@ -45,7 +45,9 @@ def test_the_lists_of_entities(tmp_path):
     session, rows = sitting_down(tmp_path, {"id": list("abcdef"), "name": list("uvwxyz")})
     a, b, c, d, e, f = range(6)
     compared = barm.BlockingMatrix(session.material.table, [a, a, b, c, d, e], [b, c, c, d, e, f])
-    resolution = barm.ResolutionMatrix(compared, pl.Series([1.0, 0.8, 0.9, 0.2, 0.6, 0.4]).to_numpy(), [a, a, a, d, d, f])
+    resolution = barm.ResolutionMatrix(
+        compared, pl.Series([1.0, 0.8, 0.9, 0.2, 0.6, 0.4]).to_numpy(), [a, a, a, d, d, f]
+    )
     found = Entities(resolution, session.answers)
     assert found.listed("weakest").rows() == [(d, 2, 0.6, 0.4), (a, 3, pytest.approx(0.85), 0.2)]
     assert found.listed("largest")["entity"].to_list() == [a, d]
