@@ -174,6 +174,7 @@ def _affinity(one: Column, other: Column) -> float:
     if not headers and ("number" in kinds or (len(one.words) < 4 and kinds <= {"category", "label"})):
         values = 0  # any two columns of small numbers, or of yes and no, share their values
     alike = 0.0 if len(kinds) > 1 else 0.5 if one.kind in _PARTICULAR or hints == kinds else 0.2
+    alike += 0.4 * (kinds == {"year", "date"})  # a date has more words than its year, so few are shared
     return 1.5 * values + 0.3 * headers + alike + 0.3 * both_name_it
 
 

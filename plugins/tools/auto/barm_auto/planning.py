@@ -9,9 +9,9 @@ from barm_core import Attribute, BarmError, Input, Options, Plan, SourcePlan, St
 from .columns import find_id
 from .kinds import FEW
 from .pairing import Group, pair_columns
-from .priors import TEXT_KINDS, base_log_odds, comparisons_for
+from .priors import TEXT_KINDS, Traits, base_log_odds, comparisons_for
 from .sliding import slid_into
-from .subject import naming
+from .subject import are_towns, naming
 
 SMALL = 150_000  # rows up to which a search for nearest neighbours takes only a few seconds
 _LINK_THRESHOLD = 0.4  # so that one of two equally good partners, who score 0.5 each at most, is kept and flagged
@@ -25,6 +25,7 @@ def write_plan(inputs: Sequence[Input], options: Options, linking: bool) -> Plan
     attributes = dict(zip(_attributes(groups), groups, strict=True))
     main, small = naming(attributes), sum(given.frame.height for given in inputs) <= SMALL
     slid = slid_into(main[0], attributes, inputs) if len(main) == 1 and main[0].kind in TEXT_KINDS else []
+    traits = Traits(main=main, slid=slid, small=small, linking=linking, towns=are_towns(main, attributes))
     sources = [
         SourcePlan(
             {a.name: group.columns[source].headers for a, group in attributes.items() if source in group.columns}, id_
@@ -37,7 +38,7 @@ def write_plan(inputs: Sequence[Input], options: Options, linking: bool) -> Plan
         attributes=tuple(attributes),
         blockers=_blockers(attributes, main, small),
         feedback=None if linking else Step("feedback"),
-        comparisons=tuple(comparisons_for(list(attributes), main, slid, small, linking)),
+        comparisons=tuple(comparisons_for(list(attributes), traits)),
         record_matcher=Step("logistic"),
         trainer=Step("selftaught"),
         clusterer=Step("average_link"),

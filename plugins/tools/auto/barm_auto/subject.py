@@ -6,6 +6,8 @@ from .pairing import Group
 from .priors import NAME_KINDS, TEXT_KINDS
 from .vocabulary import has_role, is_contact, kind_by_header
 
+_WITHIN_A_TOWN = "address", "city", "phone"
+
 
 def naming(attributes: dict[Attribute, Group]) -> list[Attribute]:
     """A text, a full name, or a given name and a surname. Nothing, if an email address tells the rows apart better."""
@@ -37,3 +39,11 @@ def naming(attributes: dict[Attribute, Group]) -> list[Attribute]:
     emails = [attributes[attribute].variety for attribute in order if attribute.kind == "email"]
     outnumbered = best.kind == "label" or max(emails, default=0) >= 1.5 * attributes[best].variety
     return [] if emails and outnumbered and best.kind not in NAME_KINDS else [best]
+
+
+def are_towns(main: list[Attribute], attributes: dict[Attribute, Group]) -> bool:
+    """Places are not towns if they lie in one, or if many share a name, as the shops of a chain do."""
+    if len(main) != 1 or any(attribute.kind in _WITHIN_A_TOWN for attribute in attributes):
+        return False
+    samples = [column.sample for column in attributes[main[0]].columns.values()]
+    return all(names.unique_counts().to_numpy().max(initial=0) < max(4, len(names) / 100) for names in samples)

@@ -14,6 +14,7 @@ _WORDS = tomllib.loads(resources.files(__package__).joinpath("vocabulary.toml").
 PLACEHOLDERS: list[str] = _WORDS["placeholders"].split(", ")
 PLACEHOLDER_DATES: list[str] = _WORDS["placeholder_dates"].split(", ")
 LEGAL_FORMS: list[str] = _WORDS["legal_forms"].split(", ")
+QUALIFIERS: list[str] = _WORDS["qualifiers"].split(", ")
 GIVEN_NAMES: list[str] = _WORDS["given_names"].split(", ")
 ORGANISATION_WORDS: list[str] = _WORDS["organisation_words"].split(", ")
 HEADERS: dict[str, list[str]] = {kind: phrases.split(", ") for kind, phrases in _WORDS["headers"].items()}

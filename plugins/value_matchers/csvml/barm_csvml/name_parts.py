@@ -21,6 +21,8 @@ Bytes = NDArray[np.uint8]
 Longs = NDArray[np.int64]
 SPACE = textkit.SPACE
 INITIAL, SHORTENED, NICKNAME, FELLOW_NICKNAME, ADDED_WORD, SWAPPED = 0.62, 0.75, 0.8, 0.62, 0.9, 0.9
+ANOTHER_NAME, FEMININE = 0.05, 0.38
+_A, _H = ord("a"), ord("h")
 _PARTS = "given_name", "surname"
 _LONGEST = 80  # characters of a name that are compared word by word
 
@@ -67,12 +69,21 @@ def _bare(names: Coded) -> tuple[Coded, NDArray[np.int8]]:
 def _part_measure(
     names: _Names, own: Rows, other_part: Rows, statistics: Statistics, nicknames: Nicknames | None = None
 ) -> Compare:
-    texts, rarities = names.spellings.texts, textkit.rarity(names.spellings.counts(statistics))
+    texts, counts = names.spellings.texts, names.spellings.counts(statistics)
+    rarities, is_common = textkit.rarity(counts), counts.counts >= max(3, counts.total / 10_000)
+    is_name = np.append(is_common & (np.diff(texts.offsets) > 2), False) | (
+        nicknames.numbers > 0 if nicknames else False
+    )
 
     def alike(one: Rows, other: Rows) -> Scores:
         scores = np.empty(len(one), np.float32)
         _compare_parts(texts.data, texts.offsets, textkit.slip_scratch(), one, other, scores)
-        return np.maximum(scores, nicknames.likelihood(one, other)) if nicknames else scores
+        if not nicknames:
+            return scores
+        # Randy is no slip for Nancy, since it is a name itself.
+        near = np.flatnonzero((scores > ANOTHER_NAME) & (scores < SHORTENED) & (one != other))
+        scores[near[is_name[one[near]] & is_name[other[near]]]] = ANOTHER_NAME
+        return np.maximum(scores, nicknames.likelihood(one, other))
 
     def compare(left: Rows, right: Rows) -> Scores:
         one, other = own.take(left), own.take(right)
@@ -142,6 +153,10 @@ def _compare_words(data: Bytes, start: int, end: int, other: int, other_end: int
         common += 1
     if shorter == 1:
         return INITIAL if common else 0.0
+    last, other_last = data[end - 1], data[other_end - 1]
+    longer = max(end - start, other_end - other)
+    if common == longer - 1 >= 3 and min(last, other_last) == _A and max(last, other_last) != _H:
+        return FEMININE  # Paula and Paul, Maria and Mario, but not Sara and Sarah
     score = textkit.slip_score(data, start, end, other, other_end, 3.0, scratch)
     return max(score, SHORTENED) if common == shorter >= 3 else score
 

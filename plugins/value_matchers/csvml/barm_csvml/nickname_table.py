@@ -51,12 +51,14 @@ def _links(own: Any, usual: float | None, fellow: float) -> tuple[Counts, NDArra
         pairs = pairs.extend(_read(own))
     spellings = textkit.Values.of("", pl.concat([pairs["name"], pairs["nickname"]]))
     name, nickname = spellings.codes.reshape(2, -1).astype(np.int64) + 1
-    pairs = pairs.select("given", one=name, other=nickname).filter(pl.min_horizontal(_LINK) > 0)
+    # The package also lists names under their nicknames, and William is no fellow of Robert's for being under Bill.
+    shortens = pl.col("nickname").str.len_chars() <= pl.col("name").str.len_chars()
+    pairs = pairs.select("given", shortens=shortens, one=name, other=nickname).filter(pl.min_horizontal(_LINK) > 0)
     rivals = pl.col("one").n_unique().over("other") - 1
     ours = (LIKELIEST - _PER_RIVAL * rivals).clip(LEAST_LIKELY) if usual is None else pl.lit(usual)
     links = pairs.with_columns(ours=ours)
     if fellow:
-        fellows = pairs.filter(pl.col("given").ne_missing(0)).select(_LINK)
+        fellows = pairs.filter("shortens", pl.col("given").ne_missing(0)).select(_LINK)
         fellows = fellows.join(fellows, on="one").select(one="other_right", other="other", ours=fellow)
         links = pl.concat([links, fellows], how="diagonal")
     both_ways = pl.concat([links, links.rename({"one": "other", "other": "one"})], how="diagonal")

@@ -24,15 +24,18 @@ class Ratio:
 
 @frozen
 class Nearby:
-    """Latitudes or longitudes: 0 from `far` degrees apart (0.03 is about 3 km), 0.5 at a tenth and 1 at a hundredth."""
+    """The distance over one or more numbers: 0 from `far`, 0.5 at a tenth of it, and 1 within a hundredth.
+
+    For a latitude and a longitude, 0.03 degrees are about 3 km.
+    """
 
     far: float = field(default=0.03, validator=validators.gt(0))
 
     def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
-        degrees = textkit.parse_numbers(table.text(*attributes), statistics).to_numpy()
+        axes = [textkit.parse_numbers(table.text(name), statistics).to_numpy() for name in attributes]
 
         def compare(left: Rows, right: Rows) -> Scores:
-            apart = np.abs(degrees[left] - degrees[right]).clip(self.far / 100, self.far)
+            apart = np.sqrt(sum((axis[left] - axis[right]) ** 2 for axis in axes)).clip(self.far / 100, self.far)
             return np.asarray(np.log10(self.far / apart) / 2, np.float32).clip(0, 1)
 
         return compare

@@ -3,16 +3,19 @@
 from typing import Literal, NamedTuple
 
 import numpy as np
+import polars as pl
 from attrs import frozen
 
 import barm_textkit as textkit
-from barm_core import Compare, Rows, Scores, Statistics, Table
+from barm_core import Compare, Counts, Mask, Rows, Scores, Statistics, Table
 
 from .scoring import Bytes, Longs, on_rows
 
 _MOST_WORDS = 30  # read of a text
-_SPELT_OUT, _CONTRACTED = 0.85, 0.6  # what each kind of counterpart is worth
+_SPELT_OUT, _CONTRACTED, _DOUBTFUL = 0.85, 0.7, 0.6  # what each kind of counterpart is worth
 _SLIPS = 0.25  # edits per letter between two spellings of a word
+_CONNECTIVES = ["and", "for", "the", "with", "der", "des", "les", "und", "van", "von"]
+_QUALIFIER = 1 + 2**-6  # counts as one word, and still shows in a sum
 _LAST_DIGIT = ord("9")
 _SHORT_WORD = 3  # letters of a word that an acronym may skip
 
@@ -36,14 +39,67 @@ class CoveredWords:
 
     def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
         bags = textkit.words(table, attributes)
-        words, weights = _Words(bags.vocabulary.data, bags.vocabulary.offsets), textkit.idf(bags.counts(statistics))
+        weights = textkit.idf(bags.counts(statistics))
 
         def score(one: Rows, other: Rows) -> Scores:
-            shares = np.empty((2, len(one)), np.float32)
-            _cover(words, bags.offsets, bags.tokens, weights, one, other, textkit.slip_scratch(), shares)
+            lacking, whole = _unmatched(bags, weights, True, one, other)
+            shares = 1 - lacking / whole
             return np.asarray(shares.min(axis=0) if self.of == "worse" else shares.max(axis=0))
 
         return on_rows(bags.codes, score)
+
+
+@frozen
+class SwappedWords:
+    """0 if two names are alike but for a word of each, as in Erickson Dental and Erickson Motors, and 1 if not.
+
+    The swap counts for less with a third word left over, and in names of over six words. A small number or one of the
+    `qualifiers` counts as a swap if only one name has it. In a link, words that only one table uses are its style.
+    """
+
+    qualifiers: tuple[str, ...] = ()
+
+    def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
+        bags = textkit.words(table, attributes)
+        spelt = pl.Series(bags.vocabulary.to_list(), dtype=pl.String)
+        qualifies = (spelt.is_in(self.qualifiers) | spelt.str.contains("^[2-9]$")).to_numpy()
+        tells = (spelt.str.contains("^[a-z]{3,}$") & ~spelt.is_in(_CONNECTIVES)).to_numpy() | qualifies
+        tells &= ~_of_one_side(table, bags, statistics)
+        weights = (tells * np.where(qualifies, _QUALIFIER, 1)).astype(np.float32)
+        lengths = np.diff(bags.offsets)
+
+        def score(one: Rows, other: Rows) -> Scores:
+            lacking = _unmatched(bags, weights, False, one, other)[0]
+            words = np.floor(lacking)
+            pointed = (words.min(axis=0) > 0) | (lacking.sum(axis=0) == _QUALIFIER)
+            brief = np.interp(np.maximum(lengths[one], lengths[other]), [6, 9], [1, 0])
+            return np.asarray(1 - pointed * brief * np.interp(words.sum(axis=0), [2, 3, 4], [1, 0.3, 0]))
+
+        return on_rows(bags.codes, score)
+
+
+def _of_one_side(table: Table, bags: textkit.Bags, statistics: Statistics) -> Mask:
+    """The words that one table of a link often uses and the other hardly ever."""
+    if not table.linking:
+        return np.zeros(len(bags.vocabulary), bool)
+    sides = []
+    for name, rows in zip(("left", "right"), table.sides, strict=True):
+        held = np.bincount(bags.codes[rows] + 1, minlength=len(bags.offsets))[1:]
+        counts = np.bincount(bags.tokens, np.repeat(held, np.diff(bags.offsets)), len(bags.vocabulary))
+        seen = Counts(bags.seen.keys, counts.astype(np.int64), rows.stop - rows.start)
+        sides.append(statistics.counts(f"{bags.name} on the {name}", seen))
+    expected = [own.counts * other.total / max(own.total, 1) for own, other in (sides, sides[::-1])]
+    return np.asarray((expected[0] > 5 * (sides[1].counts + 1)) | (expected[1] > 5 * (sides[0].counts + 1)))
+
+
+def _unmatched(bags: textkit.Bags, weights: Scores, partly: bool, one: Rows, other: Rows) -> Scores:
+    """For each side of each pair, the weight that lacks a counterpart, and the whole weight.
+
+    A word lacks one `partly`, by what its best falls short, or else wholly if that is doubtful.
+    """
+    sums, words = np.zeros((2, 2, len(one)), np.float32), _Words(bags.vocabulary.data, bags.vocabulary.offsets)
+    _cover(words, bags.offsets, bags.tokens, weights, partly, one, other, textkit.slip_scratch(), sums)
+    return sums
 
 
 @textkit.kernel
@@ -52,10 +108,11 @@ def _cover(
     offsets: Longs,
     tokens: Rows,
     weights: Scores,
+    partly: bool,
     left: Rows,
     right: Rows,
     scratch: Longs,
-    shares: Scores,
+    sums: Scores,
 ) -> None:
     found = np.empty((2, _MOST_WORDS))
     for pair in range(len(left)):
@@ -69,23 +126,26 @@ def _cover(
         for side in range(2):
             own, host = (other, one) if side else (one, other)
             for here in range(len(own)):
-                start = words.spans[own[here]]
+                start, last = words.spans[own[here]], words.letters[words.spans[own[here] + 1] - 1]
                 if found[side, here] == 1 or words.spans[own[here] + 1] - start < 2:
                     continue
                 for there in range(len(host)):
-                    if words.letters[start] != words.letters[words.spans[host[there]]]:
+                    starts_alike = words.letters[start] == words.letters[words.spans[host[there]]]
+                    if not starts_alike and last != words.letters[words.spans[host[there] + 1] - 1]:
                         continue
-                    worth, run = _SPELT_OUT, _spelt_out(words, own[here], host, there)
+                    worth, run = _SPELT_OUT, _spelt_out(words, own[here], host, there) if starts_alike else 0
                     if run == 0 and found[1 - side, there] < 1:
                         worth, run = _likeness(words, own[here], host[there], scratch), 1
                     for place in range(there, there + run):
                         found[side, here] = max(found[side, here], worth)
                         found[1 - side, place] = max(found[1 - side, place], worth)
         for side in range(2):
-            own, covered, whole = other if side else one, 0.0, 0.0
+            own = other if side else one
             for here in range(len(own)):
-                covered, whole = covered + found[side, here] * weights[own[here]], whole + weights[own[here]]
-            shares[side, pair] = covered / whole
+                sums[0, side, pair] += (1 - found[side, here] if partly else found[side, here] <= _DOUBTFUL) * weights[
+                    own[here]
+                ]
+                sums[1, side, pair] += weights[own[here]]
 
 
 @textkit.kernel
@@ -116,8 +176,8 @@ def _likeness(words: _Words, word: int, other: int, scratch: Longs) -> float:
         slips = textkit.slip_distance(letters, start, end, other_start, other_end, scratch)
         share: float = slips / max(end - start, other_end - other_start)
         if share <= _SLIPS:
-            return 1 - share
-    at = start
+            return 1 - share if slips == 1 else _DOUBTFUL
+    at = start if letters[start] == letters[other_start] else end + 1
     for place in range(other_start, other_end):
         at += at < end and letters[place] == letters[at]
-    return _CONTRACTED if at == end else 0.0
+    return _CONTRACTED if at == end and 3 * (end - start) <= 2 * (other_end - other_start) else 0.0
