@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from attrs import evolve, field, frozen
 
-from .arrays import Floats
+from .arrays import Floats, Mask
 from .errors import BarmError
 from .inputs import Input
 from .matrices import BlockingMatrix, PositioningMatrix
@@ -72,8 +72,8 @@ class Labels:
         ids = [pl.Series(sorted(id_ for at, id_ in self.discarded if at == side), dtype=pl.String) for side in (0, 1)]
         return [int(row) for side in (0, 1) for row in rows_of(table, names, ids[side], side)]
 
-    def locate(self, table: Table, names: Sequence[str]) -> tuple[PositioningMatrix, Floats]:
-        """The decided pairs as rows of the table, with 1 for a match and 0 for a non-match."""
+    def locate(self, table: Table, names: Sequence[str]) -> tuple[PositioningMatrix, Floats, Mask]:
+        """The decided pairs as rows of the table, with 1 for a match and 0 for a non-match, and which were asked."""
         pairs = evolve(self, pairs=self.pairs.filter(pl.col("verdict") != "uncertain")).by_row(table, names)
         if len(torn := pairs.filter(pl.col("verdict").n_unique().over("low", "high") > 1)):
             raise BarmError(
@@ -84,7 +84,8 @@ class Labels:
             pl.col("low") < pl.col("high"), ~pl.col("low").is_in(dropped), ~pl.col("high").is_in(dropped)
         )
         labels = (pairs["verdict"] == "match").cast(float).to_numpy()
-        return PositioningMatrix(table, pairs["low"], pairs["high"]), labels
+        asked = pairs["origin"].eq_missing("asked").to_numpy()
+        return PositioningMatrix(table, pairs["low"], pairs["high"]), labels, asked
 
 
 def rows_of(table: Table, names: Sequence[str], ids: pl.Series, side: int) -> np.ndarray:
@@ -120,6 +121,7 @@ class Constraints:
     duplicate_odds: tuple[float, ...] = (1.0,)
     labelled: PositioningMatrix | None = None
     labels: Floats = field(factory=lambda: np.empty(0))
+    asked: Mask = field(factory=lambda: np.empty(0, bool))  # the labels of pairs that a learner chose
 
     def inferring(self, inferred: tuple[float, ...]) -> Self:
         """With these odds for the sources that were not declared. A model of other sources says nothing of them."""

@@ -75,7 +75,7 @@ def measure(data, answers, every, scratch):
         if not number % every:
             learner.refit(asked.answers)
         if pair := learner(asked.answers):
-            asked.answer(*judged(pair))
+            asked.answer(*judged(pair), asked=True)
     pairs = unaided.blocking[np.random.default_rng(0).permutation(len(unaided.blocking))[:answers]]
     drawn.answer_all(map(judged, zip(pairs.left.tolist(), pairs.right.tolist(), strict=True)))
     return [data.f1(unaided), *(data.f1(data.read(labels=each.path).job.run()) for each in (asked, drawn))]

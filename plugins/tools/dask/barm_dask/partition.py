@@ -88,7 +88,8 @@ class Whole:
         pairs = self.labelled.to_numpy()
         inside = np.isin(pairs, rows).all(axis=1)
         labelled = PositioningMatrix(table, *np.searchsorted(rows, pairs[inside]).T)
-        return evolve(self.constraints, labelled=labelled, labels=self.constraints.labels[inside])
+        labels, asked = self.constraints.labels[inside], self.constraints.asked[inside]
+        return evolve(self.constraints, labelled=labelled, labels=labels, asked=asked)
 
 
 def ends(pairs: pl.DataFrame) -> pl.Series:

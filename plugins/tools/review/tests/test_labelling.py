@@ -25,7 +25,7 @@ LABEL = "label people.csv -o labels.csv"
 
 
 def saved():
-    lines = pl.read_csv("labels.csv", infer_schema=False).filter(origin="user")
+    lines = pl.read_csv("labels.csv", infer_schema=False).remove(origin="inferred")
     return [
         ({left, right} - {None}, label) for left, right, label in lines.select("left_id", "right_id", "label").rows()
     ]

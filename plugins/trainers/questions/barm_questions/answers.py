@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import polars as pl
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 from scipy.sparse import coo_array, csgraph
 
 import barm_core as barm
@@ -22,21 +22,26 @@ _PAIR = ["low", "high"]
 
 @frozen(eq=False, slots=False)
 class Answers:
-    """`given` has the rows `low` and `high` and the `verdict` of each answer that involves no `discarded` row."""
+    """`given` has the rows `low` and `high` and the `verdict` of each answer that involves no `discarded` row.
+
+    `asked` has the keys of those that a learner asked for.
+    """
 
     table: barm.Table
     given: pl.DataFrame
     discarded: Mask
     transitive: bool = True
+    asked: Keys = field(factory=lambda: np.empty(0, np.int64))
 
     @classmethod
     def of(cls, labels: barm.Labels, material: Material, transitive: bool = True) -> Self:
         table, discarded = material.table, np.zeros(len(material.table), bool)
         discarded[labels.discarded_rows(table, material.sources)] = True
-        given = labels.by_row(table, material.sources).select(pl.col(_PAIR).cast(pl.Int32), "verdict")
+        located = labels.by_row(table, material.sources)
+        given = located.select(pl.col(_PAIR).cast(pl.Int32), "verdict")
         low, high = given["low"].to_numpy(), given["high"].to_numpy()
         given = given.filter((low < high) & ~discarded[low] & ~discarded[high]).unique(maintain_order=True)
-        return cls(table, given, discarded, transitive)
+        return cls(table, given, discarded, transitive, _keys(located.filter(origin="asked")))
 
     def settle(self, pairs: pl.DataFrame) -> Mask:
         """Which of these pairs need no asking."""
@@ -46,13 +51,14 @@ class Answers:
 
     def cover(self, pairs: pl.DataFrame) -> Mask:
         """Which of these pairs have a label, given or inferred."""
-        return np.isin(pair_keys(pairs["low"].to_numpy(), pairs["high"].to_numpy()), self._known)
+        return np.isin(_keys(pairs), self._known)
 
     def constraining(self, constraints: barm.Constraints) -> barm.Constraints:
         """With the given matches and non-matches as their labels."""
         decided = self.given.filter(pl.col("verdict") != "uncertain")
         labelled = barm.PositioningMatrix(self.table, decided["low"], decided["high"])
-        return evolve(constraints, labelled=labelled, labels=(decided["verdict"] == "match").cast(float).to_numpy())
+        labels = (decided["verdict"] == "match").cast(float).to_numpy()
+        return evolve(constraints, labelled=labelled, labels=labels, asked=np.isin(_keys(decided), self.asked))
 
     @cached_property
     def inferred(self) -> pl.DataFrame:
@@ -102,5 +108,8 @@ class Answers:
 
     @cached_property
     def _known(self) -> Keys:
-        known = pl.concat([self.given, self.inferred])
-        return pair_keys(known["low"].to_numpy(), known["high"].to_numpy())
+        return _keys(pl.concat([self.given, self.inferred]))
+
+
+def _keys(pairs: pl.DataFrame) -> Keys:
+    return pair_keys(pairs["low"].to_numpy(), pairs["high"].to_numpy())

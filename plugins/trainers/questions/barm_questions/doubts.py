@@ -19,7 +19,6 @@ from .ranking import pair_keys
 
 _TIGHT = 0.9  # the threshold at which an entity falls into its parts
 _AGAIN = 0.5  # what is left of a question's worth for each better one about the same entity, whose answer may settle it
-_OF_EACH_KIND = 3  # answers, from which a trainer can place the cut-off
 _MOST = 2000  # questions that are kept
 
 Places = NDArray[np.intp]  # among the compared pairs
@@ -86,22 +85,14 @@ class Doubts:
     def _one_of_each(
         self, places: Places, groups: NDArray[Any], fit: NDArray[Any]
     ) -> tuple[Places, Floats, Places, Mask]:
-        """By group of pairs: the typical pair that fits best, their total chance, their count, and whether to ask."""
+        """By group of pairs: the typical pair that fits best, their total score, their count, and whether to ask."""
         _, group, count = np.unique(groups, return_inverse=True, return_counts=True)
         fit = fit * self._typical[places]
         best, asking = np.zeros(len(count)), np.zeros(len(count), np.intp)
         np.maximum.at(best, group, fit)
         np.maximum.at(asking, group[fit == best[group]], places[fit == best[group]])
         is_open = (best > 0) & (np.bincount(group, self.answered[places]) == 0)
-        return asking, np.bincount(group, self._chances[places]).astype(np.float64), count, is_open
-
-    @cached_property
-    def _chances(self) -> Floats:
-        """The scores. While the answers are all of a kind they show no cut-off, so the search for it moves outwards."""
-        matches, others = (np.count_nonzero(self.constraints.labels == label) for label in (1, 0))
-        if min(matches, others) >= _OF_EACH_KIND:
-            return self.resolution.scores
-        return barm.probability(barm.log_odds(self.resolution.scores) + np.log((matches + 2) / (others + 2)))
+        return asking, np.bincount(group, self.resolution.scores[places]).astype(np.float64), count, is_open
 
     @cached_property
     def _typical(self) -> Floats:

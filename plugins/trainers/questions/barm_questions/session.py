@@ -40,18 +40,21 @@ class Session:
         self._format = barm.source_for(self.path)
         self._load()
 
-    def answer(self, pair: tuple[int, int], verdict: str) -> None:
-        """Say that two rows, the lower first, are a match, a non-match or uncertain. It replaces an earlier answer."""
-        self.answer_all([(pair, verdict)])
+    def answer(self, pair: tuple[int, int], verdict: str, asked: bool = False) -> None:
+        """Say that two rows, the lower first, are a match, a non-match or uncertain. It replaces an earlier answer.
 
-    def answer_all(self, verdicts: Iterable[tuple[tuple[int, int], str]]) -> None:
+        `asked` records that a `Learner` chose the pair, which lets a run correct its model by the answer.
+        """
+        self.answer_all([(pair, verdict)], asked)
+
+    def answer_all(self, verdicts: Iterable[tuple[tuple[int, int], str]], asked: bool = False) -> None:
         """Several answers, saved at once and taken back as one."""
         ids, lines = self.material.ids, []
         for (low, high), verdict in dict(verdicts).items():
             if verdict not in LABELS:
                 raise barm.unknown("verdict", verdict, LABELS)
             lines.append((ids[low], ids[high], LABELS[verdict]))
-        self._add(lines)
+        self._add(lines, "asked" if asked else "user")
 
     def discard(self, row: int) -> None:
         """Set a record aside as ill-formed. Nothing more is asked of it, and its answers no longer count."""
@@ -68,9 +71,9 @@ class Session:
         self.history.pop()
         return True
 
-    def _add(self, lines: list[Line]) -> None:
+    def _add(self, lines: list[Line], origin: str = "user") -> None:
         self._refresh()
-        rows = [(*line, "user", self.guidelines) for line in lines]
+        rows = [(*line, origin, self.guidelines) for line in lines]
         added = pl.DataFrame(rows, dict.fromkeys(_COLUMNS, pl.String), orient="row")
         replaced = self._lines.filter(self._about(added))
         self._save(pl.concat([self._lines.remove(self._about(added)), added], how="diagonal"))

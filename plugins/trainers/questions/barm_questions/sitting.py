@@ -69,7 +69,8 @@ class Sitting:
 
     def answer(self, verdicts: Sequence[tuple[Pair, str]]) -> None:
         with self._lock:
-            self.session.answer_all(verdicts)
+            asked = self.learner.pool is None and [pair for pair, _ in verdicts] == [self._asked]
+            self.session.answer_all(verdicts, asked)
             self._step()
 
     def discard(self, row: int) -> None:

@@ -173,7 +173,7 @@ def test_the_learner_asks_by_default_and_an_undone_question_comes_again(cli, fir
     output = cli("label firms.csv -o labels.csv --terminal", "ybu").output
     (said,) = re.findall(r"Saved as match: (\w) / (\w)", output)
     assert "The learner chooses" in output
-    assert saved() == [("".join(sorted(said)), "uncertain", "user")]
+    assert saved() == [("".join(sorted(said)), "uncertain", "asked")]
 
 
 def test_without_the_review_plugin_the_terminal_asks(firms):

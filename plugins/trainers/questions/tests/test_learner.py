@@ -61,13 +61,6 @@ def test_another_member_stands_in_for_a_discarded_one():
     assert questions(scored, [0, 0, 2], discarded=[0]) == [(1, 2)]
 
 
-def test_after_many_non_matches_alone_it_doubts_the_surer_matches():
-    refused = {(row, row + 1): 0.4 for row in range(4, 24, 2)}
-    scored, entities = {(0, 1): 0.4, (2, 3): 0.8} | refused, [0, 1, 2, 2, *range(4, 24)]
-    assert questions(scored, entities, [(*pair, "uncertain") for pair in refused]) == [(0, 1), (2, 3)]
-    assert questions(scored, entities, [(*pair, "non-match") for pair in refused]) == [(2, 3), (0, 1)]
-
-
 def test_identical_records_all_count():
     members = pl.DataFrame({"source": 0, "id": list("abcdefg"), "row": [0, 1, 2, 2, 2, 3, 3]})
     table = barm.Table(pl.DataFrame(), (), np.zeros(4, np.int32), members)
@@ -85,9 +78,11 @@ def test_a_refit_is_the_run_with_the_labels_file_and_the_questions_come_to_an_en
     session, learner, asked = Session(material, tmp_path / "labels.csv"), Learner(material), []
     while pair := learner(session.answers):
         asked.append(pair)
-        session.answer(pair, "match" if set(material.ids.gather(pair)) <= set("abc") else "non-match")
+        session.answer(pair, "match" if set(material.ids.gather(pair)) <= set("abc") else "non-match", asked=True)
         assert learner.refit(session.answers) is learner.refit(session.answers) is learner.result
     assert len(asked) == len(set(asked)) > 0
+    assert Material.read(FIRMS, labels=session.path).job.constraints.asked.tolist() == [True] * len(asked)
+    assert session.answers.constraining(barm.Constraints()).asked.all()
     plain = barm.dedupe(pl.DataFrame(FIRMS), labels=session.path)
     assert np.array_equal(learner.result.resolution.entities, plain.resolution.entities)
     assert learner.result.resolution.scores == pytest.approx(plain.resolution.scores)

@@ -20,7 +20,7 @@ class SelfTaught:
     """
 
     rounds: int = field(default=4, validator=validators.gt(0))
-    label_weight: float = field(default=10, validator=validators.gt(0))
+    label_weight: float = field(default=1, validator=validators.gt(0))
 
     def train(
         self, matching: MatchingMatrix, matcher: RecordMatcher, clusterer: Clusterer, constraints: Constraints
@@ -30,7 +30,8 @@ class SelfTaught:
         verdicts = constraints.verdicts(pairs)
         constraints = evolve(constraints, duplicate_odds=duplicate_odds(pairs, odds, constraints.duplicate_odds))
         sides = askers(pairs.table, constraints.duplicate_odds)
-        teacher = FromRivals(pairs, sides) if sides else FromClusters(pairs, clusterer, constraints)
+        unaided = evolve(constraints, labelled=None)  # or labels picked for their answer would spread their bias
+        teacher = FromRivals(pairs, sides) if sides else FromClusters(pairs, clusterer, unaided)
 
         start = teacher.start(odds)
         calibration, odds = Calibration(constraints.duplicate_odds, trust=0.0, shift=start), odds + start

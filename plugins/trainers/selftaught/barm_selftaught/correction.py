@@ -1,7 +1,7 @@
-"""What the user's labels say of the pairs that resemble them.
+"""What the answers to a learner's questions say of the pairs that resemble them.
 
-People label the pairs in doubt, or the mistakes that they notice, so their labels are no sample to train on. They do
-show where a run errs, once each is set against how firmly the run decided it.
+It asks about the pairs in doubt, so they are no sample to train on. They do show where a run errs, once each is set
+against how firmly the run decided it. Labels that people picked knowing the answer do not, and are left out.
 """
 
 import numpy as np
@@ -21,7 +21,7 @@ from barm_core import (
 )
 
 _CUTS = np.arange(-4.0, 4.1)  # the log odds at which the pairs are clustered
-_FEWEST = 3  # labels of each kind in doubt: those of one kind alone tell only what the user chose to label
+_FEWEST = 10  # answers on pairs in doubt
 _SLOPE = 0.9  # of the true log odds against the firmness
 # What is believed before any label: the standard deviations of that slope, of the shift and of a pair's tilt.
 _SLOPE_SPREAD, _SHIFT_SPREAD, _TILT_SPREAD = 0.3, 0.5, 0.8
@@ -36,15 +36,17 @@ def corrected(
     clusterer: Clusterer,
     constraints: Constraints,
 ) -> Calibration:
-    """The calibration under which the odds move towards the labels, by Bayesian logistic regression."""
-    verdicts = constraints.verdicts(matching.positions)
-    if not _enough(verdicts):
+    """The calibration under which the odds move towards the answers, by Bayesian logistic regression."""
+    if np.count_nonzero(constraints.asked) < _FEWEST:
         return calibration
+    answers = evolve(constraints, labels=np.where(constraints.asked, constraints.labels, np.nan))
+    verdicts = answers.verdicts(matching.positions)
     odds = calibration.log_odds(matching, matcher)
     firmness = _firmness(matching.positions, odds, clusterer, evolve(constraints, labelled=None, labels=np.empty(0)))
     in_doubt = np.abs(firmness) < len(_CUTS) / 2
     verdicts, odds, firmness = verdicts[in_doubt], odds[in_doubt], firmness[in_doubt]
-    if not _enough(verdicts):
+    labelled = ~np.isnan(verdicts)
+    if np.count_nonzero(labelled) < _FEWEST:
         return calibration
 
     # Only what sets a pair apart from others of the same odds may tilt them. Pairs in doubt cannot speak for the rest.
@@ -55,7 +57,6 @@ def corrected(
     spread = np.sqrt(np.average(unusual**2, axis=0, weights=doubt))
     units = _TILT_SPREAD / (spread + _LEAST_SPREAD) / np.maximum(np.linalg.norm(spread / (spread + _LEAST_SPREAD)), 1)
 
-    labelled = ~np.isnan(verdicts)
     features = np.column_stack([firmness * _SLOPE_SPREAD, np.full(len(odds), _SHIFT_SPREAD), unusual * units])
     weights = _most_probable(features[labelled], _SLOPE * firmness[labelled], verdicts[labelled])
     tilt = weights[2:] * units
@@ -77,10 +78,6 @@ def _firmness(pairs: PositioningMatrix, odds: Floats, clusterer: Clusterer, cons
 
     firmness: Floats = np.sum(in_parallel(together, _CUTS), axis=0) - len(_CUTS) / 2
     return firmness
-
-
-def _enough(verdicts: Floats) -> bool:
-    return all(np.count_nonzero(verdicts == label) >= _FEWEST for label in (0, 1))
 
 
 def _evidence(matching: MatchingMatrix) -> Floats:

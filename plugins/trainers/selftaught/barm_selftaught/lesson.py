@@ -11,7 +11,6 @@ from barm_core import Floats, Mask
 _CONVINCING = 20  # examples of the rarer class at which the matcher and the priors have equal say
 _FEWEST = 3
 _MOST_PER_CLASS = 25_000
-_LABELS_PER_WEIGHT = 200
 
 
 @frozen(eq=False)
@@ -41,8 +40,7 @@ class Lesson:
         return rarer / (rarer + _CONVINCING) if rarer >= _FEWEST else 0.0
 
     def corrected(self, verdicts: Floats, weight: float) -> Self:
-        """With the user's labels in place of ours. A few are seldom typical, so only many have their full `weight`."""
-        weight = min(weight, max(1, np.count_nonzero(~np.isnan(verdicts)) / _LABELS_PER_WEIGHT))
+        """With the user's labels in place of ours."""
         ours = np.isnan(verdicts[self.pairs])
         parts = [
             (self.pairs[chosen], label, self.weights[chosen])

@@ -26,8 +26,9 @@ def matching():
     return barm.MatchingMatrix(np.random.default_rng(0).random((PAIRS, 2)), columns, pairs)
 
 
-def odds_after(matching, asked, truth):
-    constraints = barm.Constraints(labelled=matching.positions[asked], labels=truth[asked].astype(float))
+def odds_after(matching, places, truth, asked=True):
+    known = {"labelled": matching.positions[places], "labels": truth[places].astype(float)}
+    constraints = barm.Constraints(**known, asked=np.full(len(places), asked))
     return corrected(PRIORS, matching, None, Clusterer(), constraints).log_odds(matching, None)
 
 
@@ -38,10 +39,9 @@ def test_answers_on_doubtful_pairs_mend_half_the_errors_of_the_rest(matching, we
     assert np.sum((after > 0) != truth) < np.sum((before > 0) != truth) / 2
 
 
-def test_known_matches_with_obvious_non_matches_change_nothing(matching):
+def test_labels_that_the_user_picked_change_nothing(matching):
     before = PRIORS.log_odds(matching, None)
-    asked = np.concatenate([np.flatnonzero(np.abs(before) < 2)[:100], np.argsort(before)[:20]])
-    assert np.array_equal(odds_after(matching, asked, before > -2), before)
+    assert np.array_equal(odds_after(matching, np.argsort(np.abs(before))[:100], before > -2, asked=False), before)
 
 
 def test_the_fit_is_ridge_logistic_regression():

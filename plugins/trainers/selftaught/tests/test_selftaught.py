@@ -51,10 +51,10 @@ def simulate(linking, share, level, second_partners=False):
     return barm.MatchingMatrix(values, columns, pairs, -3), truth
 
 
-def train(matching, **constraints):
+def train(matching, label_weight=1, **constraints):
     matcher, sources = Matcher(), 1 + matching.positions.table.linking
     constraints = barm.Constraints(**{"duplicate_odds": (np.nan,) * sources} | constraints)
-    calibration = SelfTaught().train(matching, matcher, Clusterer(), constraints)
+    calibration = SelfTaught(label_weight=label_weight).train(matching, matcher, Clusterer(), constraints)
     return calibration, calibration.log_odds(matching, matcher) > 0, matcher
 
 
@@ -91,11 +91,11 @@ def test_a_tiny_table_is_left_to_the_priors():
     assert np.array_equal(found, matching.prior_log_odds() > 0)
 
 
-def test_labels_teach_what_the_priors_cannot_see():
+def test_weighty_labels_teach_what_the_priors_cannot_see():
     matching, truth = simulate(False, 1, level=0.4)
     assert f1(train(matching)[1], truth) < 0.5
     asked = np.arange(0, len(matching), 7)
-    found = train(matching, labelled=matching.positions[asked], labels=truth[asked].astype(float))[1]
+    found = train(matching, 10, labelled=matching.positions[asked], labels=truth[asked].astype(float))[1]
     assert f1(found, truth) > 0.9
 
 
@@ -106,10 +106,4 @@ def test_a_users_label_replaces_ours_and_thinning_keeps_each_class_s_weight():
     lesson = ours.corrected(verdicts, 10).thinned()
     assert lesson.labels[lesson.pairs == 0].tolist() == [False]
     assert len(lesson.pairs) < 26_000
-    assert (lesson.weight(True), lesson.weight(False)) == (2, pytest.approx(ours.weight(False) + 1, rel=1e-4))
-
-
-@pytest.mark.parametrize(("labels", "weight"), [(100, 1), (1000, 5), (5000, 10)])
-def test_only_many_labels_have_their_full_weight(labels, weight):
-    lesson = Lesson.of((np.arange(3), True, 1.0)).corrected(np.zeros(labels), 10)
-    assert set(lesson.weights) == {weight}
+    assert (lesson.weight(True), lesson.weight(False)) == (2, pytest.approx(ours.weight(False) + 10, rel=1e-4))

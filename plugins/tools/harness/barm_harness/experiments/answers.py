@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from attrs import evolve
 
-from barm_core import BlockingMatrix, Job, Rows
+from barm_core import BlockingMatrix, Job, PositioningMatrix, Rows
 
 from .. import trials
 from ..bench import Bench, with_progress
@@ -79,7 +79,8 @@ def _label(questions: str, candidates: BlockingMatrix, truth: Truth, job: Job) -
             while answers.given.height < count and (pair := learner(answers)):
                 _, matches = truth.judge(named[[pair[0]]], named[[pair[1]]])
                 answer = pl.DataFrame([(*pair, "match" if matches[0] else "non-match")], given.schema, orient="row")
-                answers = evolve(answers, given=pl.concat([answers.given, answer]))
+                asked = np.append(answers.asked, PositioningMatrix(job.table, [pair[0]], [pair[1]]).keys)
+                answers = evolve(answers, given=pl.concat([answers.given, answer]), asked=asked)
             found.append(trials.entities(learner.refit(answers)))
         return found
 
