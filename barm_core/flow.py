@@ -116,7 +116,8 @@ class Job:
         if self.options.model:
             model = evolve(self.options.model, plan=self.plan)
             return self._clustered(comparer, model, blocking, comparer.score(blocking, model))
-        sample = training_pairs(len(self.table), len(blocking), blocking.passing)
+        asked = (self.constraints.labelled or blocking)[np.flatnonzero(self.constraints.asked)]
+        sample = training_pairs(len(self.table), len(blocking), blocking.passing, np.append(asked.left, asked.right))
         matching = comparer.matching(self._with_labelled(BlockingMatrix(self.table, *sample)))
         if len(matching) < len(blocking):
             model = self._learn_apart(matching, comparer.statistics)

@@ -12,9 +12,12 @@ MOST_TRAINING_PAIRS = 300_000
 Test = Callable[[Rows, Rows], Mask]
 
 
-def training_pairs(rows: int, pairs: int, passing: Callable[[Test], tuple[Rows, Rows]]) -> tuple[Rows, Rows]:
+def training_pairs(
+    rows: int, pairs: int, passing: Callable[[Test], tuple[Rows, Rows]], asked: Rows
+) -> tuple[Rows, Rows]:
     """Whole neighbourhoods of evenly spread rows: a trainer needs a record's rivals and a cluster's pairs.
 
+    Those of the `asked` rows are added, since an answer can only be read beside them.
     The pairs may lie on other machines, so they are only seen through `passing`, which lists those that pass a test.
     """
     stride = 1 if pairs <= MOST_TRAINING_PAIRS else -(-pairs * 8 // MOST_TRAINING_PAIRS)
@@ -22,8 +25,12 @@ def training_pairs(rows: int, pairs: int, passing: Callable[[Test], tuple[Rows, 
         chosen = np.sort(np.concatenate([*passing(partial(_touch, stride)), [rows]]))  # the last is above every row
         inside = passing(partial(_lie_within, chosen))
         if len(inside[0]) <= MOST_TRAINING_PAIRS or stride >= rows:
-            return inside
+            break
         stride += stride // 3 + 1
+    if stride == 1 or not len(asked):
+        return inside
+    near = passing(lambda left, right: np.isin(left, asked) | np.isin(right, asked))
+    return passing(partial(_lie_within, np.sort(np.concatenate([chosen, *near]))))
 
 
 def _touch(stride: int, left: Rows, right: Rows) -> Mask:

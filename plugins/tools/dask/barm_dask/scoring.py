@@ -59,7 +59,8 @@ def learn(cluster: Cluster, whole: Whole, pairs: Spread) -> Model:
         partition = partitions(part)
         return partition.job.learn(partition.comparer.matching(partition.blocking(sample)), Statistics())
 
-    left, right = training_pairs(len(whole.stacked.rows), len(pairs), passing)
+    asked = whole.labelled.to_numpy()[whole.constraints.asked].ravel()
+    left, right = training_pairs(len(whole.stacked.rows), len(pairs), passing, asked)
     sample = pl.DataFrame({"left": left, "right": right}).vstack(whole.labelled).unique().sort("left", "right")
     partitions = whole.around(cluster, lambda part: sample if part == 0 else sample.clear())
     return cluster.map(train, [0])[0]
