@@ -16,6 +16,8 @@ def values_to_agree(table: Table) -> Rows:
         numbers = np.zeros((len(table), len(names)), np.int32)
         for place, name in enumerate(names):
             spelt = table.text(name).str.normalize("NFKC").str.to_lowercase().str.replace_all(r"\s+", " ")
+            if table.attribute(name).kind == "year":  # one source may give the whole date
+                spelt = spelt.str.replace(r"^(\d{4})-.*", "${1}")
             numbers[:, place] = spelt.rank("dense").fill_null(0).cast(pl.Int32)
         return numbers
 

@@ -49,7 +49,8 @@ class Answers:
         scores[places < 0] = self.comparer.score(pairs[places < 0], self.model)
         left, right, torn = pairs.left, pairs.right, standing.torn
         if table.linking:
-            torn = torn | (table.counts > 1)
+            # Identical records are equally good partners, unless duplicates are the rule in their source.
+            torn = torn | ((table.counts > 1) & (np.array(self.constraints.duplicate_odds) < 1)[table.source])
         else:
             copied = np.flatnonzero((table.counts > 1) & ~np.isnan(standing.score))
             left, right = np.append(left, copied), np.append(right, copied)

@@ -53,7 +53,8 @@ class Calibration:
             if chances.shape != odds.shape or not np.all((chances >= 0) & (chances <= 1)):
                 raise ContractError("each pair needs one probability from 0 to 1")
             odds += self.trust * log_odds(chances)
-        return self.scale * odds
+        odds *= self.scale
+        return odds
 
 
 @frozen(eq=False)

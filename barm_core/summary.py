@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from .agreeing import disagreeing
 from .answers import Answers
 from .inputs import Input
 from .plan import Plan
@@ -40,11 +41,13 @@ def _caveats(answers: Answers) -> list[str]:
         lines.append("There were too few examples to train the record matcher, so the priors alone decided.")
     if constraints.threshold > plan.threshold:
         lines.append(f"For a precision of {plan.min_precision:g}, the threshold rose to {constraints.threshold:.6g}.")
+    if strict := [attribute.name for attribute in plan.attributes if attribute.must_agree]:
+        apart = _count(int(disagreeing(answers.resolution.compared).sum()), "compared pair")
+        lines.append(f"Kept apart for differing in {' or '.join(strict)}: {apart}.")
     if labelled := constraints.labelled:
         overruled = labelled[(constraints.labels == 1) & (entities[labelled.left] != entities[labelled.right])]
         if len(overruled):
             one, other = overruled.table.ids.gather([overruled.left[0], overruled.right[0]])
-            strict = any(attribute.must_agree for attribute in plan.attributes)
             lines.append(
                 f"{'Other labels or a column that must agree' if strict else 'Other labels'} overruled "
                 f"{_count(len(overruled), 'labelled match', 'labelled matches')}, "
@@ -78,4 +81,9 @@ def _columns(inputs: Sequence[Input], plan: Plan) -> list[str]:
         known = {source.id, *(column for name in compared for column in source.columns.get(name, ()))}
         place = f" (in {given.name})" if len(inputs) > 1 else ""
         ignored += [f"{column}{place}" for column in given.frame.columns if column not in known]
-    return [f"Columns used: {', '.join(used) or 'none'}.", f"Columns ignored: {', '.join(ignored) or 'none'}."]
+    lines = [f"Columns used: {', '.join(used) or 'none'}.", f"Columns ignored: {', '.join(ignored) or 'none'}."]
+    ids = [source.id for source in plan.sources]
+    for id_ in dict.fromkeys(ids):
+        if id_ and any(id_ in given.frame.columns and own != id_ for given, own in zip(inputs, ids, strict=True)):
+            lines += [] if id_ in compared else [f"If {id_} is one key in these tables, add --match {id_}={id_}."]
+    return lines

@@ -8,9 +8,9 @@ import pytest
 import barm_core as barm
 
 SYLLABLES = [consonant + vowel for consonant in "bdfghklmnprstvz" for vowel in "aeiou"]
-GIVEN = """Achim Anja Beate Bernd Birgit Carsten Dagmar Detlef Dieter Dirk Elke Ernst Florian Franz Gerhard Gisela Günter Hans
+GIVEN = """Achim Anja Beate Bernd Birgit Carsten Dagmar Detlef Dieter Dirk Elke Ernst Florian Franz Gerhard Gisela
 Heike Heinz Helga Holger Horst Ingrid Jens Jürgen Karin Katja Kerstin Klaus Lothar Manfred Monika Norbert Petra Rainer
-Renate Rolf Sabine Silke Stefan Sven Tanja Ulrike Ursula Uwe Volker Werner Wolfgang""".split()  # noqa: SIM905
+Günter Hans Renate Rolf Sabine Silke Stefan Sven Tanja Ulrike Ursula Uwe Volker Werner Wolfgang""".split()  # noqa: SIM905
 
 
 def word(rng):
@@ -145,3 +145,27 @@ def test_a_least_precision_keeps_the_surest_matches_whose_mean_score_reaches_it(
     usual, precise = (barm.link(LEFT[:600], right, duplicates="no", min_precision=p).pairs for p in (None, 0.98))
     assert usual["score"].mean() < 0.98 <= precise["score"].mean()
     assert 400 < len(precise) < len(usual)
+
+
+def test_a_list_of_firms_that_share_names_and_trades_keeps_its_rows_apart():
+    rng = random.Random(0)
+    trades = ["Plumbing", "Logistics", "Consulting", "Motors", "Foods", "Dental", "Roofing", "Printing"]
+    firms = [f"{name} {trade} Ltd" for name in {word(rng): 0 for _ in range(400)} for trade in rng.sample(trades, 3)]
+    assert barm.dedupe({"company": firms}).entities["cluster"].n_unique() > 0.97 * len(firms)
+
+
+def test_a_year_is_paired_with_a_date_and_agrees_with_it():
+    left = {"title": ["Quill", "Harbour Lights", "Sandstorm"], "year": [1975, 1979, 1984]}
+    right = {"title": left["title"], "released": ["1975-06-20", "1979-05-25", "2021-10-22"]}
+    result = barm.link(left, right, must_agree="year")
+    assert result.pairs["left_id"].to_list() == ["1", "2"]
+    assert "Kept apart for differing in year" in result.summary
+
+
+def test_many_orders_of_a_customer_are_no_doubt_and_a_shared_key_is_pointed_out():
+    names = ["Anna Berg", "Tom Hale", "Mia Wong", "Luis Ortega"]
+    orders = [name + ending for name in names for ending in ("", "", ".", " .")]
+    right = {"order_id": list(range(16)), "customer_id": [place // 4 for place in range(16)], "name": orders}
+    result = barm.link({"customer_id": list(range(4)), "name": names}, right)
+    assert (len(result.pairs), result.pairs["review"].count()) == (16, 0)
+    assert "--match customer_id=customer_id" in result.summary

@@ -9,7 +9,7 @@ import polars as pl
 import pytest
 
 import barm_core as barm
-from barm_core import flow
+from barm_core import sampling
 
 
 @pytest.fixture(params=["dedupe", "link"])
@@ -24,7 +24,7 @@ def job(request, people, books):
 @pytest.fixture(params=["all pairs", "a sample"], autouse=True)
 def training_on(request, monkeypatch):
     if request.param == "a sample":
-        monkeypatch.setattr(flow, "MOST_TRAINING_PAIRS", 2000)
+        monkeypatch.setattr(sampling, "MOST_TRAINING_PAIRS", 2000)
 
 
 def test_shuffled_rows(job, groups):

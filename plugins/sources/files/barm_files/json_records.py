@@ -15,6 +15,8 @@ from .cells import as_json
 
 def read_records(content: bytes, name: str) -> pl.DataFrame:
     is_array = bool(re.match(rb"\s*\[\s*[{\]]", content))
+    if not is_array and name.lower().endswith(".json"):
+        content, is_array = _unwrapped(content)
     with suppress(pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
         table = (pl.read_json if is_array else pl.read_ndjson)(content, infer_schema_length=None)
         if table.width:
@@ -26,6 +28,27 @@ def read_records(content: bytes, name: str) -> pl.DataFrame:
     return pl.DataFrame(
         {key: pl.Series([_text(record.get(key)) for record in records], dtype=pl.String) for key in keys}
     )
+
+
+def _unwrapped(content: bytes) -> tuple[bytes, bool]:
+    """The records of one object that holds them, as a web service's `{"data": [...]}` or pandas' columns do."""
+    try:
+        members = json.loads(content)
+        lists = [
+            value for value in members.values() if value and isinstance(value, list) and isinstance(value[0], dict)
+        ]
+    except (ValueError, AttributeError, RecursionError):  # an object on each line, or a fault that is named later
+        return content, False
+    if len(lists) == 1:
+        return json.dumps(lists[0]).encode(), True
+    if members and all(isinstance(column, dict) for column in members.values()):
+        rows = dict.fromkeys(row for column in members.values() for row in column)
+        if all(row.isdigit() for row in rows):
+            return json.dumps(
+                [{name: column.get(row) for name, column in members.items()} for row in rows]
+            ).encode(), True
+        return json.dumps([{"id": key} | record for key, record in members.items()]).encode(), True
+    return content, False
 
 
 def _records(content: bytes, name: str, is_array: bool) -> Iterator[dict[str, Any]]:

@@ -143,3 +143,16 @@ def test_json_agrees_with_the_json_module(tmp_path_factory, rows, escaped):
         Json().write(table, str(path))
     assert list(map(json.loads, lines.read_bytes().splitlines())) == json.loads(array.read_bytes()) == rows
     assert Json().read(str(array)).to_dicts() == rows
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"count": 2, "data": [{"id": "7", "name": "Ann"}, {"id": "8", "name": "Bo"}]}',
+        '{"id": {"0": "7", "1": "8"}, "name": {"0": "Ann", "1": "Bo"}}',
+        '{"7": {"name": "Ann"},\n "8": {"name": "Bo"}}',
+    ],
+)
+def test_records_within_one_json_object(tmp_path, text):
+    (tmp_path / "a.json").write_text(text)
+    assert Json().read(str(tmp_path / "a.json")).rows() == [("7", "Ann"), ("8", "Bo")]

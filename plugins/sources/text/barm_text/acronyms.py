@@ -38,7 +38,8 @@ class Acronym(NameMeasure):
             inside = np.empty(len(asked), bool)
             _spelt_inside(packed.data, packed.offsets, short, long, inside)
             # U.S. Treasury uses the abbreviation, and does not spell it out.
-            inside &= ~parsed.texts.gather(long).str.starts_with(parsed.texts.gather(short) + " ").to_numpy()
+            uses_it = pl.lit(parsed.texts.gather(long)).str.starts_with(pl.lit(parsed.texts.gather(short)) + " ")
+            inside &= ~pl.select(uses_it).to_series().to_numpy()
             nearly = nearly & (inside | (lengths[short] > 3))
             scores[asked] = np.select([exact, nearly, inside], [np.where(lengths[short] > 2, 1, 0.8), 0.75, 0.5])
             return scores

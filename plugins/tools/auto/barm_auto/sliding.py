@@ -31,12 +31,13 @@ def slid_into(name: Attribute, attributes: dict[Attribute, Group], inputs: Seque
 
 
 def _lengths(sample: Input, headers: tuple[str, ...]) -> np.ndarray:
-    texts = [sample.text(header) for header in headers]
-    return np.sum([text.str.len_chars().fill_null(0) for text in texts if text.dtype == pl.String] or [0], axis=0)
+    lengths = np.zeros(sample.frame.height)
+    for text in map(sample.text, headers):
+        lengths += text.str.len_chars().fill_null(0).to_numpy() if text.dtype == pl.String else 0
+    return lengths
 
 
 def _lengthens(values: np.ndarray, names: np.ndarray) -> bool:
-    values, names = np.broadcast_arrays(values, names)
     without, beside = names[(values == 0) & (names > 0)], names[(values > 0) & (names > 0)]
     if len(without) < max(_FEWEST_ROWS, len(beside) / 9) or len(beside) < max(_FEWEST_ROWS, len(without) / 2):
         return False

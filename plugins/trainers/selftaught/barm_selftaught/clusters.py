@@ -64,7 +64,8 @@ class FromClusters:
         small, large = np.where(sizes[one] > sizes[other], [other, one], [one, other])
         apart = np.where((one != other) & (odds > _STRAY), odds, -np.inf)
         nearest = Choices.among(small, apart).best
-        return (nearest >= 0) & (large[nearest] == large) & (sizes[large] >= _DWARFED * sizes[small])
+        strays: Mask = (nearest >= 0) & (large[nearest] == large) & (sizes[large] >= _DWARFED * sizes[small])
+        return strays
 
 
 def _valley(levels: Floats, counts: Floats) -> float | None:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import barm_core as barm
-from barm_simmetrics.covering import CoveredWords
+from barm_simmetrics.covering import CoveredWords, SwappedWords
 
 
 def covered(one, other, of="worse"):
@@ -20,7 +20,7 @@ def covered(one, other, of="worse"):
         ("mit", "massachusetts institute of technology", 0.85),
         ("univ", "university", 0.85),
         ("guitarpro", "guitar pro", 0.85),
-        ("mgmt", "management", 0.6),
+        ("mgmt", "management", 0.7),
         ("chameleon", "cameleon", 8 / 9),
         ("1234", "12345", 0),
         ("model100", "model101", 0),
@@ -36,3 +36,29 @@ def test_added_words_lower_only_the_worse_share():
     shared, own = np.log(102 / 2), np.log(102 / 1)
     assert covered("lake mead", "lake mead nevada") == pytest.approx(2 * shared / (2 * shared + own))
     assert covered("lake mead", "lake mead nevada", of="better") == 1
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "expected"),
+    [
+        ("erickson dental", "erickson motors", 0),
+        ("tigers baseball", "tigers basketball", 0),
+        ("erickson dental", "erickson motors group", 0.7),
+        ("erickson dental", "erickson dentl", 1),
+        ("erickson dental", "frickson dental", 1),
+        ("erickson dental", "erickson dental group", 1),
+        ("university of york", "univ at york", 1),
+        ("virginia", "west virginia", 0),
+        ("toy story", "toy story 2", 0),
+        ("a very long name of many words ends in black", "a very long name of many words ends in silver", 1),
+    ],
+)
+def test_what_counts_as_a_swap(one, other, expected):
+    compare = SwappedWords(("west",)).prepare(barm.Table.of({"name": [one, other]}), ("name",), barm.Statistics())
+    assert compare(np.array([0, 1]), np.array([1, 0])) == pytest.approx([expected] * 2)
+
+
+def test_a_word_that_only_one_table_uses_is_no_swap():
+    table = barm.Table.of({"name": ["reds team"] * 20}, {"name": ["reds season"] * 19 + ["blues season"]})
+    compare = SwappedWords().prepare(table, ("name",), barm.Statistics())
+    assert compare(np.array([0]), np.array([20])) == 1
