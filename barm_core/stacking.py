@@ -59,14 +59,22 @@ def stack(
 
 
 def _standardised(given: Input, source: SourcePlan, statistics: Statistics, attribute: Attribute) -> Coded:
-    columns = [given.text(column) for column in source.columns.get(attribute.name, ())]
-    if not columns:
-        return Coded(pl.Series(attribute.name, [None], pl.String), np.zeros(given.frame.height, np.int32))
-    coded = Coded.distinct((columns[0] if len(columns) == 1 else joined(columns)).rename(attribute.name))
+    coded = _texts(given, source.columns.get(attribute.name, ()))
+    coded = Coded(coded.values.rename(attribute.name), coded.codes)
     standard = registry.hooks().barm_standardise(
         kind=attribute.kind, values=coded.values, counts=coded.counts, statistics=statistics
     )
     return coded if standard is None else Coded(standard.rename(attribute.name), coded.codes)
+
+
+def _texts(given: Input, headers: Sequence[str]) -> Coded:
+    if not headers:
+        return Coded(pl.Series([None], dtype=pl.String), np.zeros(given.frame.height, np.int32))
+    if len(headers) == 1 and given.frame.schema.get(headers[0]) == pl.String:  # trimming every cell would copy them all
+        cells = Coded.distinct(given.frame.get_column(headers[0]).alias("cell"))
+        return Coded(Input(given.name, cells.values.to_frame()).text("cell"), cells.codes)
+    columns = [given.text(header) for header in headers]
+    return Coded.distinct(columns[0] if len(columns) == 1 else joined(columns))
 
 
 def _distinct(columns: Sequence[Coded], ids: pl.Series, separate: pl.Series) -> tuple[Rows, Rows]:
