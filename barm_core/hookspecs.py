@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     import polars as pl
     from numpy.typing import NDArray
 
+    from .flow import Job
     from .inputs import Input
     from .options import Options
     from .plan import Attribute, Comparison, Plan
@@ -74,6 +75,11 @@ def barm_run_elsewhere(
     tables: Sequence[str], linking: bool, options: dict[str, Any], added: dict[str, Any]
 ) -> str | None:
     """Take a command's whole run over and return its summary, or pass with None. `added` has the plugins' options."""
+
+
+@hookspec
+def barm_before_run(job: Job, added: dict[str, Any]) -> None:
+    """Check the plugins' options against a command's tables, before the long work."""
 
 
 @hookspec

@@ -94,7 +94,9 @@ def _run(command: Extensible, tables: Sequence[str], options: dict[str, Any]) ->
             output, save_model = options.pop("output"), options.pop("save_model")
             check_command(tables, options, output, save_model, *written)
             barm.source_for(output)
-            result = barm.Job.of(*tables, linking=linking, **options).run()
+            job = barm.Job.of(*tables, linking=linking, **options)
+            barm.hooks().barm_before_run(job=job, added=added)
+            result = job.run()
             barm.progress("Writing")
             result.write(output)
             if save_model:
