@@ -6,20 +6,22 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import polars as pl
 import pytest
 
+import barm_core as barm
+
 ROOT = Path(__file__).parents[2]
-PAGES = [
-    ROOT / "README.md",
-    *ROOT.glob("docs/*.md"),
-    *ROOT.glob("docs/examples/*.md"),
-    *ROOT.glob("plugins/*/*/README.md"),
-]
+PLUGINS = sorted(ROOT.glob("plugins/**/README.md"))
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md")), *PLUGINS]
+
+
+def blocks(language, page):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
 
 
 def examples(language, *pages):
-    text = "".join((ROOT / f"docs/{page}.md").read_text(encoding="utf-8") for page in pages)
-    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+    return [block for page in pages for block in blocks(language, ROOT / f"docs/{page}.md")]
 
 
 @pytest.fixture
@@ -48,7 +50,38 @@ def test_python():
     assert Path("matches.csv").exists()
 
 
+@pytest.mark.usefixtures("among_the_examples")
+@pytest.mark.parametrize("page", [page for page in PLUGINS if blocks("sh", page)], ids=lambda page: page.parent.name)
+def test_a_plugins_commands(page, cli):
+    matches = pl.read_csv(ROOT / "docs/examples/true_matches.csv", infer_schema=False).with_columns(label=1)
+    others = matches.with_columns(pl.col("right_id").shift(20), label=0).drop_nulls()
+    pl.concat([matches, others]).write_csv("labels.csv")
+    for line in "".join(blocks("sh", page)).splitlines():
+        words = shlex.split(line)[1:]
+        run = cli(*words)
+        assert run.exit_code == 0, run.stderr
+        assert Path(words[words.index("-o") + 1]).stat().st_size > 1000 if "-o" in words else run.stdout
+
+
+def test_the_clusterers_example(books):
+    (example,) = blocks("toml", ROOT / "plugins/clusterers/linkage/README.md")
+    plan = barm.Plan.from_toml(barm.infer_plan(*books).to_toml().partition("[clusterer]")[0] + example)
+    pairs = barm.link(*books, plan=plan).pairs
+    assert plan.clusterer.plugin == "assignment"
+    assert pairs["left_id"].n_unique() > 150
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    def is_dead(link):
+        path, _, anchor = link.partition("#")
+        target = page.parent / (path or page.name)
+        return not target.exists() or (anchor and anchor not in anchors(target))
+
+    links = re.findall(r"\]\((?!https?:)([^)]+)", page.read_text(encoding="utf-8"))
+    assert list(filter(is_dead, links)) == []

@@ -32,6 +32,14 @@ def test_the_manuals_commands(line, books, tmp_path):
         assert "Are these the same?" in get()
 
 
+def test_the_manuals_audit_file_resumes(books, tmp_path):
+    for path in books:
+        shutil.copy(path, tmp_path)
+    (tmp_path / "audit.csv").write_text(re.search(r"```csv\n(.*?)```", MANUAL, re.DOTALL)[1])
+    with serving("audit shop.csv library.csv -o audit.csv", tmp_path) as get:
+        assert "000262" in get()
+
+
 @pytest.mark.parametrize("rows", ["", "a,Leonor Fairbrass\n"])
 def test_no_row_or_one(rows, tmp_path):
     (tmp_path / "people.csv").write_text("id,name\n" + rows)
