@@ -138,6 +138,11 @@ def scratch_beside(output: Path) -> Iterator[Path]:
 
 def publish(draft: Path, output: Path) -> None:
     check_output(output, [])  # files may have been put there during a long run
-    if output.exists():
-        output.rename(draft.with_name("replaced"))
-    draft.rename(output)
+    earlier = draft.with_name("replaced")
+    try:
+        if output.exists():
+            output.rename(earlier)
+        draft.rename(output)
+    finally:
+        if earlier.exists() and not output.exists():  # or it would go with the scratch folder
+            earlier.rename(output)

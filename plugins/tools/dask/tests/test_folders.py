@@ -8,6 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from barm_core.cli import main
+from barm_dask.folders import publish, scratch_beside
 
 
 @pytest.fixture
@@ -73,3 +74,11 @@ def test_refusals_take_one_line_and_leave_nothing(barm, line):
     assert (run.exit_code, len(run.stderr.splitlines())) == (1, 1)
     assert REFUSED[line] in run.stderr
     assert (sorted(os.listdir()), os.listdir("notes")) == (["notes", "people"], ["list.txt"])
+
+
+def test_an_earlier_answer_stays_if_the_new_one_cannot_take_its_place(tmp_path):
+    (output := tmp_path / "out").mkdir()
+    (output / "barm-00000.parquet").write_text("earlier")
+    with pytest.raises(FileNotFoundError), scratch_beside(output) as scratch:
+        publish(scratch / "lost", output)
+    assert (output / "barm-00000.parquet").read_text() == "earlier"
