@@ -17,7 +17,7 @@ def moments(field: Field) -> Floats:
     numbers = text.cast(pl.Float64, strict=False)
     if numbers.count() < text.count():
         # Each table has its own order of day and month.
-        parts = text.to_frame().with_columns(field.result.table.members["source"]).partition_by("source")
+        parts = text.to_frame().with_columns(field.run.table.members["source"]).partition_by("source")
         numbers = pl.concat([_seconds(part.to_series()) for part in parts])
     if text.count() and not numbers.count():
         raise BarmError(

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from attrs import frozen
 
-from barm_core import Attribute, Input, Result, hooks
+from barm_core import Attribute, Input, Job, Result, hooks
 
 _NUMBERS = "number", "price", "coordinate"
 
@@ -16,7 +16,7 @@ _NUMBERS = "number", "price", "coordinate"
 class Field:
     """`headers` has its header in each table that has it. Each series has a value for every input row, in order."""
 
-    result: Result
+    run: Job | Result
     name: str
     headers: dict[int, str]
     attribute: Attribute | None
@@ -28,14 +28,14 @@ class Field:
     @cached_property
     def values(self) -> pl.Series:
         """As they came, or as text where only that holds every table's unchanged."""
-        columns = {source: self.result.inputs[source].frame[header] for source, header in self.headers.items()}
+        columns = {source: self.run.inputs[source].frame[header] for source, header in self.headers.items()}
         types = {column.dtype for column in columns.values()} - {pl.Null()}
         return self._stacked(columns) if len(types) < 2 or all(kind.is_integer() for kind in types) else self.text
 
     @cached_property
     def text(self) -> pl.Series:
         """Null where blank."""
-        columns = {source: self.result.inputs[source].text(header) for source, header in self.headers.items()}
+        columns = {source: self.run.inputs[source].text(header) for source, header in self.headers.items()}
         return self._stacked({source: _flat(column) for source, column in columns.items()})
 
     @cached_property
@@ -45,7 +45,7 @@ class Field:
     @cached_property
     def keys(self) -> pl.Series:
         """A number for each value's standard spelling, and null where the run would take the value as missing."""
-        table, sources = self.result.table, self.result.plan.sources
+        table, sources = self.run.table, self.run.plan.sources
         name = self.attribute.name if self.attribute else ""
         if any(sources[source].columns.get(name) != (header,) for source, header in self.headers.items()):
             return _hashed(standardised(self.kind, self.text))
@@ -62,20 +62,20 @@ class Field:
             column = columns[source] if source in columns else pl.repeat(None, given.frame.height, eager=True)
             return column.to_frame("value")
 
-        return pl.concat([part(*each) for each in enumerate(self.result.inputs)], how="vertical_relaxed").to_series()
+        return pl.concat([part(*each) for each in enumerate(self.run.inputs)], how="vertical_relaxed").to_series()
 
 
-def fields(result: Result) -> list[Field]:
+def fields(run: Job | Result) -> list[Field]:
     """All but the ids, each under its header in the first table that has it."""
     groups: dict[tuple[str | None, str | None], dict[int, str]] = {}
-    for key, source, header in _columns(result):
+    for key, source, header in _columns(run):
         groups.setdefault(key, {})[source] = header
     named: dict[str, Field] = {}
     for (attribute, _), headers in groups.items():
         source, name = min(headers.items())
         while name in named:
-            name += f" ({result.inputs[source].name})"
-        named[name] = Field(result, name, headers, result.table.attribute(attribute) if attribute else None)
+            name += f" ({run.inputs[source].name})"
+        named[name] = Field(run, name, headers, run.table.attribute(attribute) if attribute else None)
     return list(named.values())
 
 
@@ -84,9 +84,9 @@ def standardised(kind: str, text: pl.Series) -> pl.Series:
     return text if standard is None else standard
 
 
-def _columns(result: Result) -> Iterator[tuple[tuple[str | None, str | None], int, str]]:
+def _columns(run: Job | Result) -> Iterator[tuple[tuple[str | None, str | None], int, str]]:
     """Each column's attribute and, unless it is the whole of that, its header: columns equal in both are one field."""
-    for source, (given, plan) in enumerate(zip(result.inputs, result.plan.sources, strict=True)):
+    for source, (given, plan) in enumerate(zip(run.inputs, run.plan.sources, strict=True)):
         for header in given.frame.columns:
             owners = [name for name, headers in plan.columns.items() if header in headers]
             if header != plan.id or owners:

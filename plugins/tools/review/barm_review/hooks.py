@@ -40,6 +40,14 @@ def barm_command_options() -> list[click.Option]:
 
 
 @barm.hookimpl
+def barm_before_run(job: barm.Job, added: dict[str, Any]) -> None:
+    if added.get("merge"):
+        from .merging import check
+
+        check(job, *rules.split(added["merge"]))
+
+
+@barm.hookimpl
 def barm_after_run(result: barm.Result, added: dict[str, Any]) -> None:
     if added.get("report"):
         barm.progress("Writing the report")
@@ -50,7 +58,7 @@ def barm_after_run(result: barm.Result, added: dict[str, Any]) -> None:
         result.merged(by_column, default=default, output=added["merged"])
 
 
-# These two find a mistake before a long run, not after it.
+# These two find a mistake before the tables are read.
 def _writable(_context: click.Context, _option: click.Parameter, location: str | None) -> str | None:
     if location:
         barm.source_for(location)

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from barm_core import Floats, Result, Rows, in_parallel, unknown
+from barm_core import Floats, Job, Result, Rows, in_parallel, unknown
 
 from .dating import moments
 from .fields import Field, fields
@@ -21,10 +21,8 @@ Criterion = Callable[[Rows], np.ndarray]  # the merit of each of some members
 def merge(result: Result, rules: Mapping[str, str], default: str) -> pl.DataFrame:
     """`cluster`, `size` and `records`, then each column's value, then the record that each came from."""
     columns, names = fields(result), Records(result).names
-    chosen = dict.fromkeys(columns, Rule.parse(default))
-    chosen |= {_named(name, columns): Rule.parse(rule) for name, rule in rules.items()}
-    preferences = {rule: _preference(rule, result, columns) for rule in dict.fromkeys(chosen.values())}
-    order = _fullest_first(result, columns)
+    chosen = _by_field(result, columns, rules, default)
+    order, entity = _fullest_first(result, columns), result.members["cluster"].to_numpy() - 1
     entities = (
         pl.DataFrame({"cluster": result.members["cluster"], "records": names})
         .group_by("cluster", maintain_order=True)
@@ -32,13 +30,28 @@ def merge(result: Result, rules: Mapping[str, str], default: str) -> pl.DataFram
         .with_columns(pl.col("records").list.join("; "))
     )
 
-    found = in_parallel(lambda field: _donors(field, chosen[field], preferences[chosen[field]], order), columns)
+    found = in_parallel(lambda field: _donors(field, *chosen[field], order, entity), columns)
     donors = dict(zip(columns, found, strict=True))
     values = {field.name: field.values.gather(donor) for field, donor in donors.items()}
     origins: dict[str, pl.Series] = {}
     for field, donor in donors.items():
         origins[_free(f"{field.name}_from", [*values, *origins])] = names.gather(donor)
     return pl.DataFrame({_free(column.name, values): column for column in entities} | values | origins)
+
+
+def check(job: Job, rules: Mapping[str, str], default: str) -> None:
+    """Refuse before the run what `merge` would refuse after it."""
+    _by_field(job, fields(job), rules, default)
+
+
+def _by_field(
+    run: Job | Result, columns: Sequence[Field], rules: Mapping[str, str], default: str
+) -> dict[Field, tuple[Rule, Floats | None]]:
+    """Each field's rule, and that rule's preference."""
+    chosen = dict.fromkeys(columns, Rule.parse(default))
+    chosen |= {_named(name, columns): Rule.parse(rule) for name, rule in rules.items()}
+    preferences = {rule: _preference(rule, run, columns) for rule in dict.fromkeys(chosen.values())}
+    return {field: (rule, preferences[rule]) for field, rule in chosen.items()}
 
 
 def _fullest_first(result: Result, columns: Sequence[Field]) -> Rows:
@@ -53,20 +66,23 @@ def _fullest_first(result: Result, columns: Sequence[Field]) -> Rows:
     return members.select(pl.arg_sort_by(keys)).to_series().to_numpy().astype(np.int32)
 
 
-def _donors(field: Field, rule: Rule, preference: Floats | None, order: Rows) -> pl.Series:
-    """For each entity, the member that gives its value, or null if none has one."""
-    entity, source = field.result.members["cluster"].to_numpy() - 1, field.result.table.members["source"].to_numpy()
+def _donors(field: Field, rule: Rule, preference: Floats | None, order: Rows, entity: np.ndarray) -> pl.Series:
+    """For each entity, the member that gives its value, or null if all are blank.
+
+    A placeholder comes last, but is kept: NA may be Namibia.
+    """
+    source = field.run.table.members["source"].to_numpy()
 
     def votes(values: pl.Series) -> Criterion:
         ballots = pl.DataFrame({"ballot": values.hash().to_numpy() + entity.astype(np.uint64)})
         return lambda members: ballots[members].select(pl.len().over("ballot")).to_series().to_numpy()
 
-    criteria: list[Criterion] = [field.keys.is_not_null().to_numpy().take]
+    criteria: list[Criterion] = [(~field.is_empty).to_numpy().take, field.keys.is_not_null().to_numpy().take]
     criteria += [] if preference is None else [preference.take]
     criteria += [field.lengths.take] * (rule.name == "longest")
     criteria += [votes(field.keys), (-source).take, votes(field.text)]
     criteria += [field.lengths.take] * (field.kind in _NAMES)
-    return _best(criteria, order[~field.is_empty.to_numpy()[order]], entity)
+    return _best(criteria, order[field.text.is_not_null().to_numpy()[order]], entity)
 
 
 def _best(criteria: Sequence[Criterion], candidates: Rows, entity: np.ndarray) -> pl.Series:
@@ -86,19 +102,19 @@ def _earliness(members: Rows) -> np.ndarray:
     return -np.arange(len(members))
 
 
-def _preference(rule: Rule, result: Result, columns: Sequence[Field]) -> Floats | None:
+def _preference(rule: Rule, run: Job | Result, columns: Sequence[Field]) -> Floats | None:
     """How much the rule likes each record, whatever its value."""
     if rule.name == "newest":
         return moments(_named(rule.argument, columns))
     if rule.name != "source":
         return None
-    tables = [given.name for given in result.inputs]
-    known = {name: source for source, name in enumerate(["left", "right"] if result.table.linking else [])}
+    tables = [given.name for given in run.inputs]
+    known = {name: source for source, name in enumerate(["left", "right"] if run.table.linking else [])}
     known |= {name: source for source, name in enumerate(tables)}
-    known |= {given.location: source for source, given in enumerate(result.inputs) if given.location}
+    known |= {given.location: source for source, given in enumerate(run.inputs) if given.location}
     if (source := known.get(rule.argument, known.get(Path(rule.argument).name))) is None:
         raise unknown("table to prefer named", rule.argument, tables)
-    return (result.table.members["source"] == source).cast(pl.Float64).to_numpy()
+    return (run.table.members["source"] == source).cast(pl.Float64).to_numpy()
 
 
 def _named(name: str, columns: Sequence[Field]) -> Field:

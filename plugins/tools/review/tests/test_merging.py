@@ -54,7 +54,9 @@ def test_rules_against_a_loop_over_the_entities(rows, rule):
         assert members == [place for place, (key, _) in enumerate(rows) if key == entity["key"]]
         trees = Counter(rows[place][1] for place in members if rows[place][1] in ("Ash", "Birch", "Cedars"))
         merit = trees.get if rule == "common" else len
-        assert entity["tree"] in ([tree for tree in trees if merit(tree) == max(map(merit, trees))] or [None])
+        placeholders = {rows[place][1] for place in members} & {"N/A", "unknown"}
+        best = [tree for tree in trees if merit(tree) == max(map(merit, trees))]
+        assert entity["tree"] in (best or placeholders or [None])
         assert entity["tree"] == (entity["tree_from"] and rows[int(entity["tree_from"])][1])
     columns = "key", "tree", "tree_from"
     assert merged(table.reverse(), default=rule).select(columns).sort("key").equals(found.select(columns).sort("key"))
@@ -105,7 +107,13 @@ def test_a_link_joins_paired_columns_and_prefers_a_table():
 
 def test_values_that_are_no_evidence_are_not_lost():
     table = {"title": ["Red Kite", "Blue Whale", "Green Tea", "Old Map"], "price": ["0", "4.50", "N/A", "3.20"]}
-    assert barm.dedupe(table).merged()["price"].to_list() == ["0", "4.50", None, "3.20"]
+    assert barm.dedupe(table).merged()["price"].to_list() == ["0", "4.50", "N/A", "3.20"]
+
+
+@pytest.mark.parametrize("rule", ["common", "longest", "newest:year"])
+def test_a_placeholder_is_kept_where_its_entity_has_nothing_else(rule):
+    assert winner(["NA", None, " "], rule, year=[2001, 2002, 2003]) == ("NA", "a")
+    assert winner(["unknown", "DE", "unknown"], rule, year=[2001, 2002, 2003]) == ("DE", "b")
 
 
 def test_types_and_odd_headers_survive():
@@ -142,25 +150,25 @@ def test_the_option_writes_through_the_source_plugins(dedupe):
 
 
 @pytest.mark.parametrize(
-    ("words", "message", "is_early"),
+    ("words", "message"),
     [
-        ("--merged in.csv", "would replace", True),
-        ("--merged out.csv", "would replace", True),
-        ("--merged one.zzz", "zzz", True),
-        ("--merge longest", "add --merged FILE", True),
-        ("--merged one.csv --merge name=longst", "did you mean 'longest'", True),
-        ("--merged one.csv --merge newest", "write newest:COLUMN", True),
-        ("--merged one.csv --merge nme=longest", "did you mean 'name'", False),
-        ("--merged one.csv --merge newest:name", "holds no dates", False),
-        ("--merged one.csv --merge source:inn.csv", "did you mean 'in.csv'", False),
+        ("--merged in.csv", "would replace"),
+        ("--merged out.csv", "would replace"),
+        ("--merged one.zzz", "zzz"),
+        ("--merge longest", "add --merged FILE"),
+        ("--merged one.csv --merge name=longst", "did you mean 'longest'"),
+        ("--merged one.csv --merge newest", "write newest:COLUMN"),
+        ("--merged one.csv --merge nme=longest", "did you mean 'name'"),
+        ("--merged one.csv --merge newest:name", "holds no dates"),
+        ("--merged one.csv --merge source:inn.csv", "did you mean 'in.csv'"),
     ],
 )
-def test_mistakes(dedupe, words, message, is_early):
+def test_mistakes_are_found_before_the_run(dedupe, words, message):
     before, run = Path("in.csv").read_bytes(), dedupe(*words.split())
     assert (run.exit_code, len(run.stderr.splitlines())) == (1, 1)
     assert message in run.stderr
     assert (Path("in.csv").read_bytes(), Path("one.csv").exists()) == (before, False)
-    assert Path("out.csv").exists() != is_early
+    assert not Path("out.csv").exists()
 
 
 @pytest.mark.usefixtures("dedupe")
