@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+import polars as pl
 from attrs import asdict, evolve
 
 from barm_core import Comparison, Labels, Margin, Options, Plan, Prior, Step, installed
@@ -23,7 +24,8 @@ def labels_suffice(options: Options) -> bool:
     if options.labels is None or options.preset or (options.matcher and options.matcher.plugin != "boosted"):
         return False
     labels = options.labels if isinstance(options.labels, Labels) else Labels.read(options.labels)
-    verdicts = labels.answered.pairs.unique(["left_id", "right_id", "verdict"])["verdict"]
+    judged = labels.answered.pairs.filter(pl.col("origin").ne_missing("entity"))  # a split or a merge is one decision
+    verdicts = judged.unique(["left_id", "right_id", "verdict"])["verdict"]
     counts = [int((verdicts == verdict).sum()) for verdict in ("match", "non-match")]
     return sum(counts) >= FEWEST_LABELS and min(counts) >= FEWEST_OF_EACH and "boosted" in installed("record matcher")
 

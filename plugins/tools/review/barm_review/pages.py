@@ -9,6 +9,7 @@ import jinja2
 from markupsafe import Markup
 
 import barm_core as barm
+from barm_questions import printable, shortened
 
 from . import waterfall, wording
 from .browser.marking import marked
@@ -21,7 +22,7 @@ STYLE = resources.files("barm_review").joinpath("templates/barm.css").read_text(
 
 
 def _printable(value: Any) -> Any:
-    return wording.printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+    return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
 def _scale(explanation: Explanation) -> Callable[[float], float]:
@@ -42,8 +43,8 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.globals |= {"style": Markup(STYLE), "marked": marked, "scale": _scale, "waterfall": waterfall}
-_TEMPLATES.filters |= {name: getattr(wording, name) for name in ("chance", "counted", "shortened", "signed", "share")}
-_TEMPLATES.filters["number"] = "{:,}".format
+_TEMPLATES.filters |= {name: getattr(wording, name) for name in ("chance", "counted", "signed", "share")}
+_TEMPLATES.filters |= {"number": "{:,}".format, "shortened": shortened}
 
 
 def explanation(explained: Explanation) -> Markup:

@@ -7,11 +7,12 @@ import polars as pl
 from attrs import frozen
 
 from barm_core import Result, Rows, values_to_agree
+from barm_questions import shortened
 
 from .evidence import Evidence
 from .neighbourhood import Neighbourhood
 from .records import Record, Records
-from .wording import chance, counted, shortened
+from .wording import chance, counted
 
 
 @frozen(eq=False, slots=False)

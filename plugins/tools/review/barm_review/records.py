@@ -8,8 +8,7 @@ import polars as pl
 from attrs import field, frozen
 
 from barm_core import BarmError, Job, Result, Rows
-
-from .wording import shortened
+from barm_questions import shortened
 
 _AROUND = 9  # words shown on each side of a mention
 _LISTED = 8  # items shown of a list

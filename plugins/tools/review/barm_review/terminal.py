@@ -8,9 +8,11 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from barm_questions import printable
+
 from .explaining import Explanation, Link
 from .waterfall import lines, unweighed
-from .wording import chance, printable, signed, strength
+from .wording import chance, signed, strength
 
 
 def show(explanation: Explanation, console: Console) -> None:

@@ -4,8 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from attrs import frozen
 
+from barm_questions import shortened
+
 from .evidence import Evidence, Term
-from .wording import shortened, signed
+from .wording import signed
 
 _LONGEST = 300  # characters shown of a value
 

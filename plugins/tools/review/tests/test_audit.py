@@ -150,3 +150,25 @@ def test_a_file_that_cannot_be_resumed_is_refused_and_left_alone(people, change,
     with pytest.raises(barm.BarmError, match=message):
         audit_of(50)
     assert Path("audit.csv").read_text() == before
+
+
+def test_a_url_is_refused_since_its_answers_would_not_be_resumed(people):
+    outcome = CliRunner().invoke(main, ["audit", "people.csv", "-o", "sqlite:///audit.db?table=audit", "--no-open"])
+    assert outcome.exit_code == 1
+    assert "answers are kept in a file" in outcome.output
+
+
+def test_a_file_of_format_1_opens(people):
+    Path("audit.csv").write_text(
+        stored := "left_id,right_id,answer,stratum,pairs_in_stratum,format\n"
+        '1a,1b,match,"matched, score 0.99 or more",2,1\n'
+        '2a,2b,non-match,"matched, score 0.99 or more",2,1\n'
+        '3a,3b,match,"apart, score under 0.01",1,1\n'
+        '4a,5b,,"apart, score 0.1 or more",7,1\n'
+    )
+    audit = audit_of(50)
+    line, rows = audit.question()
+    assert (audit.answered, line, set(audit.material.ids.gather(rows))) == (3, 3, {"4a", "5b"})
+    assert Path("audit.csv").read_text() == stored
+    audit.answer(line, "non-match")
+    assert [estimate.value for estimate in audit.strata.estimates().values()] == [0.5, 0.5]

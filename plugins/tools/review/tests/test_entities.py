@@ -22,11 +22,11 @@ def linked(session, *tables):
 
 def test_in_a_link(tmp_path):
     session, rows = sitting_down(tmp_path, LEFT, RIGHT)
-    session.answer_all(split(session.material.table, rows("ax"), rows("x")))
+    session.regroup(split(session.material.table, rows("ax"), rows("x")))
     assert linked(session, LEFT, RIGHT) == {"by"}
-    session.answer_all(merge(session.answers, rows("axby")))
+    session.regroup(merge(session.answers, rows("axby")))
     assert linked(session, LEFT, RIGHT) == {"ax", "ay", "bx", "by"}
-    session.answer_all(split(session.material.table, rows("axby"), rows("bx")))
+    session.regroup(split(session.material.table, rows("axby"), rows("bx")))
     assert not linked(session, LEFT, RIGHT) & {"ax", "by"}
     with pytest.raises(barm.BarmError, match="records of both tables"):
         merge(session.answers, rows("bc"))
@@ -37,8 +37,17 @@ def test_for_the_identical_records_that_are_shown_as_one(tmp_path, side):
     tables = [pl.DataFrame(LEFT), pl.DataFrame(RIGHT)]
     tables[side] = pl.concat([tables[side], tables[side].with_columns(pl.col("id") + "2")])
     session, rows = sitting_down(tmp_path, *tables)
-    session.answer_all(split(session.material.table, rows("ax"), rows("x")) + merge(session.answers, rows("cz")))
+    session.regroup(split(session.material.table, rows("ax"), rows("x")) + merge(session.answers, rows("cz")))
     assert linked(session, *tables) == [{"by", "b2y", "cz", "c2z"}, {"by", "by2", "cz", "cz2"}][side]
+
+
+def test_the_many_labels_of_a_split_and_a_merge_leave_the_plan_alone(tmp_path):
+    table = {"id": list(range(80)), "name": [f"Leonor Fairbrass {number}" for number in range(80)]}
+    session, _ = sitting_down(tmp_path, table)
+    session.regroup(split(session.material.table, range(40), range(20)) + merge(session.answers, range(40, 80)))
+    assert barm.infer_plan(table, labels=session.path) == barm.infer_plan(table)
+    one_by_one = pl.read_csv(session.path).remove(origin="inferred").drop("origin")
+    assert barm.infer_plan(table, labels=one_by_one).record_matcher.plugin == "boosted"
 
 
 def test_the_lists_of_entities(tmp_path):

@@ -11,4 +11,7 @@ from .options import text_options as text_options
 from .pool import Pool as Pool
 from .ranking import Ranking as Ranking
 from .session import Session as Session
+from .session import resumable as resumable
 from .sitting import Sitting as Sitting
+from .wording import printable as printable
+from .wording import shortened as shortened

@@ -38,9 +38,10 @@ def label(data: tuple[str, ...], path: str, in_terminal: bool, port: int, no_ope
     """Label the pairs most worth a look in DATA: one table or two, or documents with --spans."""
     from . import terminal
     from .material import Material
-    from .session import Session
+    from .session import Session, resumable
     from .sitting import Sitting
 
+    resumable(path)
     barm.check_outputs([path], [*data, options["spans"], options["plan"]])
     source = click.get_current_context().get_parameter_source
     pooled = options.pop("pool") or any(source(name) is not ParameterSource.DEFAULT for name in _OF_THE_POOL)

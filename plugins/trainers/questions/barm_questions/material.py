@@ -34,9 +34,7 @@ class Material:
     def read(cls, *data: Any, column: Any = (), dedupe: bool = False, min_frequency: int = 1, **options: Any) -> Self:
         """Documents if `spans`, `conll` or `recogniser` says where their names are, and otherwise tables."""
         names = {name: options.pop(name, None) for name in ("spans", "conll", "recogniser")}
-        is_text = any(
-            isinstance(each, str | Path) and Path(each).suffix.lower() in (".conll", ".jsonl") for each in data
-        )
+        is_text = any(isinstance(each, str | Path) and Path(each).suffix.lower() == ".conll" for each in data)
         if not is_text and all(way is None or way is False for way in names.values()):
             if min_frequency > 1:
                 raise BarmError("--min-frequency is for names in text; leave it out, or add --spans")
@@ -95,17 +93,20 @@ class Material:
         return named.zip_with(members["shared"], members["id"])
 
     def describe(self, row: int) -> dict[str, str]:
-        """What a labeller needs to see of a row, by heading, as the input has it."""
+        """What a labeller needs to see of a row, by heading, as the input has it. Its id is in `ids`."""
         source, place = self._members["source"][row], self._members["place"][row]
-        given, plans = self.job.inputs[source], self.job.plan.sources
+        given, plan = self.job.inputs[source], self.job.plan.sources[source]
         record = barm.Input(given.name, given.frame.slice(place, 1))
         if self.corpus is not None:
             name, count, type_ = record.frame.select("text", "count", "type").row(0)
             return {"name": name, "type": type_ or "", "count": f"{count:,}", **dict(_passages(self.corpus, name))}
-        columns = plans[source % len(plans)].columns
-        shown = {"id": self.ids[row]} | {name: _cells(record, own) for name, own in columns.items()}
-        used = {plans[source % len(plans)].id, *(column for own in columns.values() for column in own)}
+        shown = {name: _cells(record, own) for name, own in plan.columns.items()}
+        used = {plan.id, *(column for own in plan.columns.values() for column in own)}
         return shown | {name: _cells(record, (name,)) for name in record.frame.columns if name not in {*used, *shown}}
+
+    def is_compared(self, heading: str) -> bool:
+        """Whether a difference under this heading of `describe` is evidence."""
+        return heading in (("name", "type") if self.corpus else self.table.chosen())
 
     @cached_property
     def _members(self) -> pl.DataFrame:

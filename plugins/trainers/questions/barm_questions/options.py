@@ -6,6 +6,8 @@ from typing import Any
 
 import click
 
+import barm_core as barm
+
 Command = Callable[..., None]
 
 DEPTH, NEAREST = 1000, 3  # the paper's
@@ -25,36 +27,17 @@ def material_options(command: Command) -> Command:
     """Add the keywords of `Material.read`."""
     return _with(
         text_options(command),
-        click.option(
-            "--id", multiple=True, metavar="COL", help="The id column: once for all tables, or once for each."
-        ),
-        click.option("--ignore", multiple=True, metavar="COL", help="Leave a column out of the evidence."),
-        click.option("--match", multiple=True, metavar="A=B", help="Compare column A with B. A+B joins columns."),
-        click.option("--encoding", multiple=True, metavar="NAME", help="A text file's encoding: for all, or for each."),
-        click.option("--sheet", multiple=True, metavar="NAME", help="A workbook's sheet: for all, or for each."),
+        *_as_for_a_run("id", "ignore", "match", "encoding", "sheet", "plan", "blocker"),
         click.option(
             "--column", multiple=True, metavar="COL", help="Measure only this column. Repeat to join several."
         ),
         click.option("--dedupe", is_flag=True, help="Deduplicate two tables together instead of linking them."),
-        click.option("--plan", metavar="FILE", help="Take the columns and blockers from this plan."),
-        click.option("--blocker", multiple=True, metavar=_PLUGIN, help="Measure only the pairs of this blocker."),
     )
 
 
 def learner_options(command: Command) -> Command:
     """Add the keywords of `Material.read` that only a learner's run heeds."""
-    return _with(
-        command,
-        click.option("--matcher", metavar=_PLUGIN, help="Use this record matcher."),
-        click.option("--threshold", type=float, metavar="P", help="The score that a match needs.  [default: 0.5]"),
-        click.option("--must-agree", multiple=True, metavar="COL", help="Never join two values of this column."),
-        click.option(
-            "--duplicates",
-            multiple=True,
-            type=click.Choice(["yes", "no", "infer"]),
-            help="Whether a table holds duplicates: once for all tables, or once for each.",
-        ),
-    )
+    return _with(command, *_as_for_a_run("matcher", "threshold", "must_agree", "duplicates"))
 
 
 def pool_options(command: Command) -> Command:
@@ -70,6 +53,16 @@ def pool_options(command: Command) -> Command:
             "--all-pairs/--blocking", default=None, help="Measure all pairs, or a blocker's.  [default: all, if few]"
         ),
     )
+
+
+def _as_for_a_run(*names: str) -> list[Callable[[Command], Command]]:
+    """These of the options of `barm link`."""
+    known = click.command()(barm.job_options(lambda: None)).params
+    return [
+        click.option(*option.opts, multiple=option.multiple, type=option.type, metavar=option.metavar, help=option.help)
+        for option in known
+        if isinstance(option, click.Option) and option.name in names
+    ]
 
 
 def _with(command: Command, *options: Callable[[Command], Command]) -> Command:

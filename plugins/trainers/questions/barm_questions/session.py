@@ -37,7 +37,7 @@ class Session:
 
     def __attrs_post_init__(self) -> None:
         barm.check_outputs([self.path], [given.location for given in self.material.job.inputs])
-        self._format = barm.source_for(self.path)
+        self._format = resumable(self.path)
         self._load()
 
     def answer(self, pair: tuple[int, int], verdict: str, asked: bool = False) -> None:
@@ -49,12 +49,11 @@ class Session:
 
     def answer_all(self, verdicts: Iterable[tuple[tuple[int, int], str]], asked: bool = False) -> None:
         """Several answers, saved at once and taken back as one."""
-        ids, lines = self.material.ids, []
-        for (low, high), verdict in dict(verdicts).items():
-            if verdict not in LABELS:
-                raise barm.unknown("verdict", verdict, LABELS)
-            lines.append((ids[low], ids[high], LABELS[verdict]))
-        self._add(lines, "asked" if asked else "user")
+        self._add(self._as_lines(verdicts), "asked" if asked else "user")
+
+    def regroup(self, verdicts: Iterable[tuple[tuple[int, int], str]]) -> None:
+        """As `answer_all`, for a split or a merge. Its origin tells a run that these many labels are one decision."""
+        self._add(self._as_lines(verdicts), "entity")
 
     def discard(self, row: int) -> None:
         """Set a record aside as ill-formed. Nothing more is asked of it, and its answers no longer count."""
@@ -71,13 +70,29 @@ class Session:
         self.history.pop()
         return True
 
+    def _as_lines(self, verdicts: Iterable[tuple[tuple[int, int], str]]) -> list[Line]:
+        ids = self.material.ids
+        lines: list[Line] = []
+        for (low, high), verdict in dict(verdicts).items():
+            if verdict not in LABELS:
+                raise barm.unknown("verdict", verdict, LABELS)
+            lines.append((ids[low], ids[high], LABELS[verdict]))
+        return lines
+
     def _add(self, lines: list[Line], origin: str = "user") -> None:
         self._refresh()
         rows = [(*line, origin, self.guidelines) for line in lines]
         added = pl.DataFrame(rows, dict.fromkeys(_COLUMNS, pl.String), orient="row")
-        replaced = self._lines.filter(self._about(added))
-        self._save(pl.concat([self._lines.remove(self._about(added)), added], how="diagonal"))
+        outdated = self._about(added) | self._about(self._on_the_same_rows(added))
+        replaced = self._lines.filter(outdated)
+        self._save(pl.concat([self._lines.remove(outdated), added], how="diagonal"))
         self.history.append((added, replaced))
+
+    def _on_the_same_rows(self, lines: pl.DataFrame) -> pl.DataFrame:
+        """The earlier answers on these pairs, which may name identical copies of their records."""
+        table, sources = self.material.table, self.material.sources
+        earlier, later = (barm.Labels.read(each).by_row(table, sources) for each in (self._lines, lines))
+        return earlier.join(later, on=["low", "high"], how="semi")
 
     def _about(self, lines: pl.DataFrame) -> pl.Expr:
         """Whether a line is about the same records as one of these. Within one table, either may come first."""
@@ -93,14 +108,15 @@ class Session:
             self._load()
 
     def _load(self) -> None:
-        self._stamp = _stamp(self.path)
-        lines = _read(self.path) if self._stamp else pl.DataFrame(schema=dict.fromkeys(_COLUMNS, pl.String))
+        stamp = _stamp(self.path)
+        lines = _read(self.path) if stamp else pl.DataFrame(schema=dict.fromkeys(_COLUMNS, pl.String))
         recorded = lines["guidelines"].drop_nulls().str.to_lowercase()
         self.guidelines = self.guidelines or recorded.last() or "strict"  # type: ignore[assignment]
         if self.guidelines not in GUIDELINES:
             raise barm.unknown("set of guidelines named", str(self.guidelines), GUIDELINES)
-        self._lines = lines.remove(_INFERRED)
-        self.answers = self._understood(self._lines)
+        given = lines.remove(_INFERRED)
+        # The stamp only once the file is understood, or the next answer would be saved over what was not.
+        self._lines, self.answers, self._stamp = given, self._understood(given), stamp
         before = Answers.of(barm.Labels.read(lines.filter(_INFERRED)), self.material).given
         still = pl.concat([self.answers.given, self.answers.inferred])
         if stale := before.join(still, on=before.columns, how="anti").height:
@@ -125,6 +141,13 @@ class Session:
         )
         self._format.write(pl.concat([lines, inferred.select(_COLUMNS[:4])], how="diagonal"), os.fspath(self.path))
         self._lines, self.answers, self._stamp = lines, answers, _stamp(self.path)
+
+
+def resumable(path: str | os.PathLike[str]) -> barm.Source:
+    """The plugin that writes a file of answers. Behind a URL they would not be found again, and so be replaced."""
+    if "://" in os.fspath(path):
+        raise barm.BarmError(f"answers are kept in a file, and {path} is a URL; name a file, such as answers.csv")
+    return barm.source_for(path)
 
 
 def _stamp(path: str | os.PathLike[str]) -> tuple[int, ...] | None:

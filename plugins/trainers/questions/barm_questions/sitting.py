@@ -67,10 +67,14 @@ class Sitting:
         """The run with every answer so far. It waits for the refit."""
         return self.learner.refit(self.session.answers)
 
-    def answer(self, verdicts: Sequence[tuple[Pair, str]]) -> None:
+    def answer(self, pair: Pair, verdict: str) -> None:
         with self._lock:
-            asked = self.learner.pool is None and [pair for pair, _ in verdicts] == [self._asked]
-            self.session.answer_all(verdicts, asked)
+            self.session.answer(pair, verdict, asked=self.learner.pool is None and pair == self._asked)
+            self._step()
+
+    def regroup(self, verdicts: Sequence[tuple[Pair, str]]) -> None:
+        with self._lock:
+            self.session.regroup(verdicts)
             self._step()
 
     def discard(self, row: int) -> None:

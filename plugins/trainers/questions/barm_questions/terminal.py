@@ -13,6 +13,7 @@ from rich.text import Text
 
 from .session import Session
 from .sitting import Pair, Sitting
+from .wording import printable, shortened
 
 _VERDICTS = {"y": "match", "n": "non-match", "u": "uncertain"}
 _KEYS = _VERDICTS | {"l": "discard left", "r": "discard right", "b": "back", "g": "guidelines", "q": "quit"}
@@ -63,7 +64,7 @@ def _act(sitting: Sitting, pair: Pair | None, key: str) -> str:
         return "Taken back." if sitting.undo() else "There is no answer of this sitting to take back."
     ids = sitting.session.material.ids
     if key in _VERDICTS:
-        sitting.answer([(pair, _VERDICTS[key])])
+        sitting.answer(pair, _VERDICTS[key])
         return f"Saved as {_VERDICTS[key]}: {ids[pair[0]]} / {ids[pair[1]]}"
     sitting.discard(row := pair[key == "r"])
     return f"Discarded: {ids[row]}"
@@ -105,17 +106,19 @@ def _side_by_side(session: Session, pair: Pair) -> Table:
     for side, row in zip(["left", "right"], pair, strict=True):
         source = f": {material.sources[material.table.source[row]]}" if len(material.sources) > 1 else ""
         table.add_column(_text(side + source), ratio=1, overflow="fold")
+    if material.corpus is None:
+        table.add_row("id", *(_text(material.ids[row]) for row in pair))
     for heading in left | right:
         one, other = left.get(heading, ""), right.get(heading, "")
         if one or other:
-            compared = heading == "name" if material.corpus else heading in material.table.chosen()
+            compared = material.is_compared(heading)
             table.add_row(_text(heading), _cell(one, other * compared), _cell(other, one * compared))
     return table
 
 
 def _cell(value: str, other: str) -> Text:
     """Words that the other value lacks stand out, as does a name in its passage."""
-    text = _text(value if len(value) <= _LONGEST else value[:_LONGEST] + "…")
+    text = _text(shortened(value, _LONGEST))
     shared = set(_WORD.findall(other.casefold()))
     for word in _WORD.finditer(text.plain if other else ""):
         text.stylize("bold" if word[0].casefold() in shared else "bold yellow", *word.span())
@@ -137,4 +140,4 @@ def _contradictions(session: Session) -> Iterator[Text]:
 
 
 def _text(text: str, style: str = "") -> Text:
-    return Text(re.sub(r"[\x00-\x1f\x7f-\x9f]", "\N{REPLACEMENT CHARACTER}", " ".join(text.split())), style)
+    return Text(printable(text.strip()), style)

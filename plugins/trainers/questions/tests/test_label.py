@@ -102,6 +102,37 @@ def test_two_sittings_at_once_lose_nothing(firms):
     assert [verdict for _, verdict, _ in saved()] == ["uncertain", "uncertain"]
 
 
+def test_an_edit_that_cannot_be_read_is_never_saved_over(firms):
+    session = Session(firms, "labels.csv")
+    Path("labels.csv").write_text(edited := "left_id,right_id,label\na,b,1\nc,d,maybe\n")
+    for _ in range(2):
+        with pytest.raises(barm.BarmError, match="'maybe'"):
+            session.answer((0, 1), "uncertain")
+    assert Path("labels.csv").read_text() == edited
+
+
+def test_an_answer_replaces_an_earlier_one_on_an_identical_copy(cli):
+    Path("firms.csv").write_text(FIRMS + "e,Northwind Traders Ltd\n")
+    Path("labels.csv").write_text("left_id,right_id,label,origin\ne,b,1,user\n")
+    session = Session(material := Material.read("firms.csv"), "labels.csv")
+    session.answer(tuple(sorted(row(material, id_) for id_ in "ab")), "non-match")
+    assert saved() == [("ab", "non-match", "user")]
+    session.undo()
+    assert saved() == [("be", "match", "user")]
+
+
+def test_json_lines_without_spans_are_a_table(cli, firms):
+    pl.read_csv("firms.csv").write_ndjson("firms.jsonl")
+    cli(LABEL.replace("firms.csv", "firms.jsonl"), "y")
+    assert saved() == [("ab", "match", "user")]
+
+
+def test_a_column_named_id_is_shown_beside_the_real_id(cli):
+    Path("firms.csv").write_text("key,id,name\nfirst,AB-12,Northwind\nsecond,AB-13,Northwind Ltd\n")
+    output = cli(f"{LABEL} --id key").output
+    assert all(text in output for text in ("first", "second", "AB-12", "AB-13"))
+
+
 def test_an_inferred_label_that_was_edited_is_not_dropped_in_silence(cli, firms, caplog):
     Path("labels.csv").write_text("left_id,right_id,label,origin\na,b,1,user\na,c,1,user\nb,c,0,inferred\n")
     cli(LABEL)
@@ -121,10 +152,10 @@ def test_any_spelling_comes_back_from_the_file(tmp_path, ending):
 
 
 def test_text_is_neither_markup_nor_a_control_code(cli):
-    Path("firms.csv").write_text("id,name\na,[red]North\x1b[2J[/]\nb,North [/x]\n")
+    Path("firms.csv").write_text("id,name\na,[red]North\x1b[2J[/]\nb,North\u202e [/x]\n", encoding="utf-8")
     output = cli(LABEL).output
     assert "[red]North�[2J[/]" in output
-    assert "\x1b" not in output
+    assert not {"\x1b", "\u202e"} & set(output)
 
 
 def test_names_in_text_are_shown_in_their_passages_and_pooled_by_all_58(cli):
@@ -147,6 +178,7 @@ def test_tables_need_no_text_plugin(firms):
     ("more", "content", "message"),
     [
         ("-o firms.csv", "", "would replace"),
+        ("-o sqlite:///labels.db?table=labels", "", "answers are kept in a file"),
         ("--measure levenstein", "", "did you mean 'levenshtein'"),
         ("--column nmae", "", "did you mean 'name'"),
         ("--min-frequency 2", "", "is for names in text"),

@@ -22,11 +22,13 @@ def audit(data: tuple[str, ...], path: str, size: int, port: int, no_open: bool,
 
     Give the options of the run itself. Once the sample is answered, this only prints the figures.
     """
+    from barm_questions import resumable
+
     from .audit import Audit
     from .auditing import auditing_app, summary
     from .server import serve
 
-    barm.source_for(path)
+    resumable(path)
     with barm.progress_bars():
         material = read(data, options, path)
         sample = Audit.of(material, material.job.run(), path, size)

@@ -104,7 +104,7 @@ def labelling_app(sitting: Sitting) -> Flask:
         rows, verdict = rows_in("rows"), request.form["verdict"]
         if len(rows) != 2 or not len(barm.BlockingMatrix.from_pairs(table, rows[:1], rows[1:])):
             abort(400)
-        sitting.answer([((rows[0], rows[1]), verdict)])
+        sitting.answer((rows[0], rows[1]), verdict)
         to = url_for("question") if "then" in request.args else None
         return saved(f"{material.ids[rows[0]]} and {material.ids[rows[1]]}, {verdict}", to)
 
@@ -116,12 +116,12 @@ def labelling_app(sitting: Sitting) -> Flask:
     @app.post("/split")
     def split_off() -> ResponseReturnValue:
         rows, chosen = rows_in("rows"), rows_in("chosen")
-        sitting.answer(verdicts := split(table, rows, chosen))
+        sitting.regroup(verdicts := split(table, rows, chosen))
         return saved(f"a split, as {counted(len(verdicts), 'label')}", url_for("entity", row=min({*rows} - {*chosen})))
 
     @app.post("/merge")
     def merge_all() -> ResponseReturnValue:
-        sitting.answer(verdicts := merge(session.answers, rows := rows_in("rows")))
+        sitting.regroup(verdicts := merge(session.answers, rows := rows_in("rows")))
         return saved(f"one entity, as {counted(len(verdicts), 'label')}", url_for("entity", row=rows[0]))
 
     @app.post("/undo")

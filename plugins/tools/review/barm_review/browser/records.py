@@ -7,9 +7,8 @@ from typing import NamedTuple
 from attrs import frozen
 
 import barm_core as barm
-from barm_questions import Material
+from barm_questions import Material, printable, shortened
 
-from ..wording import printable, shortened
 from .marking import Piece, marked, shared
 
 Values = dict[str, str]
@@ -37,7 +36,6 @@ class Records:
         material, row = self.material, int(row)
         values = {heading: printable(shortened(text, _LONGEST)) for heading, text in material.describe(row).items()}
         if material.corpus is None:
-            del values["id"]
             source = material.sources[material.table.source[row]] if len(material.sources) > 1 else ""
             return Record(row, material.ids[row], source, int(material.table.counts[row]), values, [])
         passages = [_PASSAGE.match(values.pop(heading)) for heading in list(values) if heading.startswith("mention")]
@@ -51,9 +49,6 @@ class Records:
         headings = dict.fromkeys(heading for record in records for heading in record.values)
         return [heading for heading in headings if any(record.values.get(heading) for record in records)]
 
-    def is_compared(self, heading: str) -> bool:
-        return heading in ("name", "type") if self.material.corpus else heading in self.material.table.chosen()
-
     def foils(self, records: Sequence[Record]) -> list[Values]:
         """What each record is marked against: the other of two, or what most of several share."""
         if len(records) == 2:
@@ -64,7 +59,7 @@ class Records:
     def cell(self, record: Record, foil: Values, heading: str) -> list[Piece]:
         """Empty if the value is missing."""
         value = record.values.get(heading, "")
-        return marked(value, foil.get(heading, "") if self.is_compared(heading) else "") if value else []
+        return marked(value, foil.get(heading, "") if self.material.is_compared(heading) else "") if value else []
 
 
 def rows_named(material: Material, left_id: str, right_id: str) -> tuple[int, int]:
