@@ -43,7 +43,7 @@ class Labels:
         label = given.text("label").str.to_lowercase().str.strip_suffix(".0")
         if len(wrong := label.filter(~label.is_in([*_VERDICTS, _DISCARDED]))):
             raise BarmError(f"{given.name} has the label {wrong[0]!r}; use 1, 0 or ?")
-        origin = given.text("origin") if "origin" in given.frame.columns else pl.lit("user")
+        origin = given.text("origin").str.to_lowercase() if "origin" in given.frame.columns else pl.lit("user")
         ids = pl.DataFrame({side: given.text(side) for side in ("left_id", "right_id")}).fill_null("")
         rows = ids.with_columns(verdict=label.replace(_VERDICTS), origin=origin).drop_nulls("verdict")
         named = rows.filter(verdict=_DISCARDED).select(_SIDES).rows()

@@ -55,13 +55,19 @@ def check_outputs(outputs: Iterable[Location | None], inputs: Iterable[Location 
             return [file_path(location)]
         return [source.file(location)] if hasattr(source := load_source(location, {}), "file") else []
 
+    def may_be_one(url: str, other: str) -> bool:
+        """Two tables in one place are surely two only if both are named, and differently."""
+        places = [[path.resolve() for path in files_behind(each)] or each.partition("?")[0] for each in (url, other)]
+        names = {getattr(load_source(each, {}), "name", str)(each).lower() for each in (url, other)}
+        return places[0] == places[1] and (len(names) == 1 or "?" not in url or "?" not in other)
+
     read = [os.fspath(location) for location in inputs if location]
     taken = [path for location in read for path in files_behind(location)]
     written = [os.fspath(location) for location in outputs if location]
-    for output in written:
+    for place, output in enumerate(written):
         if "://" not in output:
             _check_file(file_path(output), taken)
-        elif written.count(output) > 1:
+        elif any("://" in other and may_be_one(output, other) for other in written[:place]):
             raise BarmError(f"one output would replace another in {output}; give each its own name")
         elif hasattr(source := load_source(output, {}), "check_output"):
             source.check_output(output, read)

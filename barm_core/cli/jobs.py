@@ -51,7 +51,7 @@ matching_options = _together(
     click.option("--feedback", metavar="NAME[:K=V,...]", help="Use this feedback blocker, or `none`."),
     click.option("--measure", multiple=True, metavar="COL=NAME[:K=V,...]", help="Also compare a column this way."),
     click.option("--matcher", metavar="NAME[:K=V,...]", help="Use this record matcher."),
-    click.option("--threshold", type=float, metavar="P", help="The score that a match needs: 0.4 in a link, else 0.5."),
+    click.option("--threshold", type=float, metavar="P", help="The score that a match needs.  [default: the plan's]"),
     click.option("--min-precision", type=float, metavar="P", help="Raise the threshold until this share is right."),
     click.option("--must-agree", multiple=True, metavar="COL", help="Never join two values of this column."),
     click.option(

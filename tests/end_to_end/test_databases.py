@@ -107,3 +107,13 @@ def test_the_manuals_examples(cli, postgresql, books):
         assert run.exit_code == 0, run.stderr
     exec(re.findall(r"```python\n(.*?)```", page, re.DOTALL)[0], {})
     assert postgresql.run("SELECT count(*) FROM entities") == [(len(pl.read_csv(books[0])),)]
+
+
+@pytest.mark.parametrize(
+    ("other", "refused"),
+    [("sqlite:///out.db", True), ("sqlite:///./out.db?table=A", True), ("sqlite:///out.db?table=b", False)],
+)
+def test_two_outputs_cannot_be_one_table(cli, books, other, refused):
+    run = cli("link", *books, "-o", "sqlite:///out.db?table=a", "--merged", other)
+    assert run.exit_code == refused
+    assert ("would replace another" in run.stderr) == refused

@@ -40,7 +40,7 @@ def plan() -> Plan:
             Comparison("context", ("documents",), Prior(0, 3, 0)),
             Comparison("context", ("contexts",), Prior(0, 2, 0)),
         ),
-        record_matcher=Step("logistic", {"stiffness": 1.0}),
+        record_matcher=Step("logistic"),
         trainer=Step("selftaught"),
         clusterer=Step("average_link"),
         sources=(SourcePlan({attribute.name: (attribute.name,) for attribute in _ATTRIBUTES}, id="text"),),

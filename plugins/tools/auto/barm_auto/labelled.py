@@ -38,6 +38,7 @@ def for_many_labels(plan: Plan, linking: bool) -> Plan:
     return evolve(
         plan,
         comparisons=(*plan.comparisons, *added, *_margins(plan, linking)),
+        threshold=0.5,
         record_matcher=Step("boosted"),
         trainer=Step("supervised", {} if linking else {"guess_weight": _CAUTIOUS}),
     )

@@ -1,4 +1,5 @@
 import re
+import os
 import shutil
 import subprocess
 import sys
@@ -11,7 +12,7 @@ from playwright.sync_api import sync_playwright
 def chromium():
     found = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
     if found is None:
-        pytest.skip("Chromium is not on PATH")
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=found, args=["--disable-gpu", "--disable-quic"])
 

@@ -1,6 +1,8 @@
 """One sitting, in the terminal or on a page: the question that stands, and the refits that run behind it."""
 
 import logging
+import os
+import sys
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -19,6 +21,12 @@ from .session import LABELS, Session
 Pair = tuple[int, int]
 
 
+def _give_way() -> None:
+    """Refits must not slow the next question. Only on Linux has a thread a priority of its own."""
+    if sys.platform == "linux":
+        os.nice(19)
+
+
 @define(eq=False)
 class Sitting:
     """Any thread may call it. Use it in a `with` block, whose end stops the refits."""
@@ -29,7 +37,7 @@ class Sitting:
     _earlier: list[Pair | None] = field(factory=list, init=False)  # the question that stood at each step
     _said: set[object] = field(factory=set, init=False)
     _lock: threading.Lock = field(factory=threading.Lock, init=False)
-    _behind: ThreadPoolExecutor = field(factory=partial(ThreadPoolExecutor, 1), init=False)
+    _behind: ThreadPoolExecutor = field(factory=partial(ThreadPoolExecutor, 1, initializer=_give_way), init=False)
 
     def __enter__(self) -> Self:
         logging.getLogger("barm").addFilter(self._is_news)
