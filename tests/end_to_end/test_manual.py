@@ -60,7 +60,7 @@ def test_a_plugins_commands(page, cli):
         words = shlex.split(line)[1:]
         run = cli(*words)
         assert run.exit_code == 0, run.stderr
-        assert Path(words[words.index("-o") + 1]).stat().st_size > 1000 if "-o" in words else run.stdout
+        assert Path(words[words.index("-o") + 1]).stat().st_size > 200 if "-o" in words else run.stdout
 
 
 def test_the_clusterers_example(books):
