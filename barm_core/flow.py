@@ -1,6 +1,5 @@
 """The one flow: block, compare, learn, score, cluster, and feed the matches back."""
 
-from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -19,7 +18,7 @@ from .labels import Constraints, Labels
 from .matrices import BlockingMatrix, MatchingMatrix, PositioningMatrix
 from .model import Model
 from .options import Options
-from .plan import Comparison, Plan, Step
+from .plan import Plan
 from .precision import precise_enough
 from .resolving import resolve
 from .result import Result
@@ -155,13 +154,5 @@ class Job:
 
 def check_installed(plan: Plan) -> None:
     """A missing plugin or a mistyped option should not wait to be found until the end of a long run."""
-    steps: dict[str, Sequence[Step | Comparison]] = {
-        "blocker": [*plan.blockers, *filter(None, [plan.feedback])],
-        "value matcher": plan.comparisons,
-        "record matcher": [plan.record_matcher],
-        "trainer": [plan.trainer],
-        "clusterer": [plan.clusterer],
-    }
-    for kind, named in steps.items():
-        for step in named:
-            registry.load(kind, step.plugin, **step.options)
+    for kind, step in plan.steps:
+        registry.load(kind, step.plugin, **step.options)

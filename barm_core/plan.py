@@ -124,6 +124,17 @@ class Plan:
             if name not in names:
                 raise unknown("attribute", name, names)
 
+    @property
+    def steps(self) -> list[tuple[str, Step | Comparison]]:
+        """Every use of a plugin, with the plugin's kind."""
+        return [
+            *(("blocker", step) for step in (*self.blockers, self.feedback) if step),
+            *(("value matcher", step) for step in self.comparisons),
+            ("record matcher", self.record_matcher),
+            ("trainer", self.trainer),
+            ("clusterer", self.clusterer),
+        ]
+
     @classmethod
     def from_toml(cls, text: str, where: str = "the plan") -> Self:
         try:
@@ -142,8 +153,7 @@ class Plan:
         """One line per attribute, step and comparison, so that it is easy to edit."""
         import tomlkit  # only writing needs it
 
-        steps = *self.blockers, self.feedback, *self.comparisons, self.record_matcher, self.trainer, self.clusterer
-        if loose := [step.plugin for step in steps if step and isinstance(step.plugin, Unpackaged)]:
+        if loose := [step.plugin for _, step in self.steps if isinstance(step.plugin, Unpackaged)]:
             raise BarmError(
                 f"a stored plan or model holds no code, so it cannot hold {loose[0]}; "
                 "package it with `barm new-plugin`, and pass its name instead"

@@ -81,12 +81,10 @@ def find(kind: str, name: str) -> Any:
 @functools.cache
 def unmet_core(package: metadata.Distribution) -> str | None:
     """The package's requirement on the core, if this core does not meet it."""
-    major, minor = map(int, re.findall(r"\d+", _core_version())[:2])
-    usual = f"barm-core<{major}.{minor + 1},>={major}.{minor}"
-    for line in package.requires or ():
-        if line != usual and re.match(r"barm[-_.]core(?![\w.-])", line, re.IGNORECASE):
-            from packaging.requirements import Requirement  # a sixth of the wait for `barm --help`
+    from packaging.requirements import Requirement
 
+    for line in package.requires or ():
+        if re.match(r"barm[-_.]core(?![\w.-])", line, re.IGNORECASE):
             wanted = Requirement(line)
             applies = wanted.marker is None or wanted.marker.evaluate()
             if applies and not wanted.specifier.contains(_core_version(), prereleases=True):

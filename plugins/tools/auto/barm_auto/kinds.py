@@ -36,7 +36,7 @@ def kind_of(header: str, sample: pl.Series) -> str:
         return "email"
     if _share(sample.str.contains(r"^(?:https?://|www\.)[^ ]+$")) > 0.5:
         return "link"
-    if hint in (None, "code") and _share(sample.str.contains(r"\w ?(?:[;|]|\*\*) ?\w")) > 0.3:
+    if hint in (None, "code") and _share(sample.str.contains(r"\w ?[;|] ?\w")) > 0.3:
         return "tags"
     if _share(sample.str.contains("[0-9]")) > 0.7 and (kind := _kind_with_digits(hint, sample)):
         return kind

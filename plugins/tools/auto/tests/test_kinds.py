@@ -88,3 +88,17 @@ def test_spellings_of_one_value_become_one(kind_, spellings, standard):
     found = set(barm.hooks().barm_standardise(kind=kind_, values=pl.Series(spellings), counts=None, statistics=None))
     assert {value and value.lstrip("0") for value in found} == {standard}
     assert len(found) == 1
+
+
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [(["a61k; c07d", "h04l|g06f", "b65d"], "tags"), (["3:58", "12:04", "1 hr 45 min"], "duration")],
+)
+def test_lists_and_durations_are_known_by_their_values(values, expected):
+    assert barm.hooks().barm_column_kind(header="x", sample=pl.Series(values)) == expected
+
+
+def test_a_duration_counts_its_smallest_unit():
+    written = pl.Series(["3:58", "3m58sec", "1:02:03", "1 hr. 45 min.", "105 min"])
+    found = barm.hooks().barm_standardise(kind="duration", values=written, counts=None, statistics=None)
+    assert found.to_list() == ["238", "238", "3723", "105", "105"]

@@ -10,7 +10,7 @@ from typing import Any, Self
 from attrs import evolve, field, frozen
 from distributed import get_worker
 
-from barm_core import Plan, Step, hooks, installed
+from barm_core import Plan, hooks, installed
 
 # Polars' hashes decide where a row goes, and may change between its versions.
 _ALWAYS = {"barm-core": "the core", "barm-dask": "the plugin 'dask'", "polars": "Polars"}
@@ -31,14 +31,7 @@ class Needs:
         return always._with_plugins(("hooks", answer.plugin_name) for answer in answers)
 
     def to_follow(self, plan: Plan) -> Self:
-        steps: dict[str, Iterable[Any]] = {
-            "blocker": [*plan.blockers, plan.feedback or Step("")],
-            "value matcher": plan.comparisons,
-            "record matcher": [plan.record_matcher],
-            "trainer": [plan.trainer],
-            "clusterer": [plan.clusterer],
-        }
-        return self._with_plugins((kind, step.plugin) for kind, named in steps.items() for step in named)
+        return self._with_plugins((kind, step.plugin) for kind, step in plan.steps)
 
     def _with_plugins(self, plugins: Iterable[tuple[str, str]]) -> Self:
         packages = dict(self.packages)
