@@ -44,7 +44,7 @@ def test_new_plugins_pass_with_the_core_alone_and_join_the_example_in_the_harnes
 
     shutil.copytree(EXAMPLES / "barm-abbreviation", user.home / "example")
     user.run("uv build --wheel -o dist example && rm -r example && uv pip install dist/*.whl")
-    user.install("uv pip install --no-editable ./plugins/tools/harness ./plugins/tools/auto ./plugins/sources/files")
+    user.install("uv pip install --no-editable ./plugins/tools/harness ./plugins/planners/auto ./plugins/sources/files")
     copy(user.compiled.rglob("*.nb?"), user.compiled, next(user.venv.glob("lib/*/site-packages")))
     assert '{name = "Publisher", kind = "publisher"' in user.run(f"barm plan {TABLES}")
     user.run(f"barm compare {TABLES} --truth '{EXAMPLES}/true_matches.csv' -q -o report.csv")
