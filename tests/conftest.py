@@ -29,9 +29,9 @@ def book_f1():
 
 @pytest.fixture
 def cli(tmp_path, monkeypatch):
-    """Runs the command line in an empty folder."""
+    """Runs the command line in an empty folder, and presses any keys."""
     monkeypatch.chdir(tmp_path)
-    return lambda *words: CliRunner().invoke(main, [str(word) for word in words], catch_exceptions=False)
+    return lambda *words, keys=None: CliRunner().invoke(main, list(map(str, words)), keys, catch_exceptions=False)
 
 
 @pytest.fixture(scope="session")
