@@ -18,7 +18,7 @@ import polars as pl
 from attrs import evolve
 
 import barm_core as barm
-from barm_questions import Battery, Material, Pool
+from barm_questions import Dataset, MeasureSet, Pool
 from barm_text import Corpus
 
 MOST_SECONDS, MOST_GIGABYTES = 90, 1.5
@@ -29,9 +29,7 @@ def read(folder, names):
     commonest = corpus.spellings()["text"].head(names)
     if len(commonest) < names:
         raise SystemExit(f"{folder} has only {len(commonest):,} spellings; pass --names")
-    return Material.of_corpus(
-        evolve(corpus, mentions=corpus.mentions.filter(pl.col("text").is_in(commonest.implode())))
-    )
+    return Dataset.of_corpus(evolve(corpus, mentions=corpus.mentions.filter(pl.col("text").is_in(commonest.implode()))))
 
 
 def seconds(work, *arguments):
@@ -40,13 +38,13 @@ def seconds(work, *arguments):
     return time.process_time() - start
 
 
-def compare_kernels(battery):
+def compare_kernels(measure_set):
     """CPU time for a hundred names against all, pair by pair and through the all-pairs kernel."""
-    table = battery.material.table
+    table = measure_set.dataset.table
     right = np.arange(len(table), dtype=np.int32)
     left = right[:100]
     print(f"{'measure':30}pairwise  all pairs")
-    for name in battery.measures:
+    for name in measure_set.measures:
         if hasattr(measure := barm.load("value matcher", name), "prepare_all_pairs"):
             pairwise, grid = (
                 way(table, ("text",), barm.Statistics()) for way in (measure.prepare, measure.prepare_all_pairs)
@@ -61,14 +59,14 @@ def main():
     parser.add_argument("--names", type=int, default=2533)
     parser.add_argument("--kernels", action="store_true", help="also show what each all-pairs kernel saves")
     arguments, start = parser.parse_args(), time.perf_counter()
-    battery = Battery.of(read(arguments.corpus, arguments.names), all_pairs=True)
-    pool = Pool.of(battery)
+    measure_set = MeasureSet.of(read(arguments.corpus, arguments.names), all_pairs=True)
+    pool = Pool.of(measure_set)
     wall, usage = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF)
     gigabytes = usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
-    print(f"{len(battery.measures)} measures over {len(battery):,} pairs pooled {len(pool):,}")
+    print(f"{len(measure_set.measures)} measures over {len(measure_set):,} pairs pooled {len(pool):,}")
     print(f"{wall:.1f} s, {time.process_time():.1f} s of CPU, {gigabytes:.2f} GB")
     if arguments.kernels:
-        compare_kernels(battery)
+        compare_kernels(measure_set)
     if wall > MOST_SECONDS or gigabytes > MOST_GIGABYTES:
         raise SystemExit(f"over {MOST_SECONDS} s or {MOST_GIGABYTES} GB")
 

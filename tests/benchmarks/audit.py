@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from barm_questions import Material
+from barm_questions import Dataset
 from barm_review.browser.audit import population
 from barm_review.browser.intervals import Strata
 from barm_review.browser.sampling import MATCHED, draw, stratify
@@ -20,10 +20,10 @@ from barm_review.browser.sampling import MATCHED, draw, stratify
 def judged(folder):
     """Each pair's stratum, and whether it is a true match."""
     linking = (folder / "matches.csv").exists()
-    material = Material.read(*(folder / name for name in (["left.csv", "right.csv"] if linking else ["records.csv"])))
-    pairs, matched, scores = population(material, material.job.run())
+    dataset = Dataset.read(*(folder / name for name in (["left.csv", "right.csv"] if linking else ["records.csv"])))
+    pairs, matched, scores = population(dataset, dataset.job.run())
     truth = pl.read_csv(folder / ("matches.csv" if linking else "clusters.csv"), infer_schema=False)
-    left, right = material.ids.gather(pairs.left), material.ids.gather(pairs.right)
+    left, right = dataset.ids.gather(pairs.left), dataset.ids.gather(pairs.right)
     if linking:
         same = pl.DataFrame({"left_id": left, "right_id": right}).to_struct()
         same = same.is_in(truth.select("left_id", "right_id").to_struct().implode())

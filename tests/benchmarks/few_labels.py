@@ -16,14 +16,14 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from barm_questions import Learner, Material, Session
+from barm_questions import Dataset, Learner, Session
 
 read_csv = partial(pl.read_csv, infer_schema=False)
 
 
 class Link:
     def __init__(self, folder):
-        self.read = partial(Material.read, folder / "left.csv", folder / "right.csv")
+        self.read = partial(Dataset.read, folder / "left.csv", folder / "right.csv")
         self.truth = set(read_csv(folder / "matches.csv").select("left_id", "right_id").rows())
 
     def matches(self, one, other):
@@ -36,7 +36,7 @@ class Link:
 
 class Dedupe:
     def __init__(self, folder):
-        self.read = partial(Material.read, folder / "records.csv")
+        self.read = partial(Dataset.read, folder / "records.csv")
         self.truth = dict(read_csv(folder / "clusters.csv").select("id", "cluster").rows())
 
     def matches(self, one, other):
@@ -55,7 +55,7 @@ class Dedupe:
 class Names(Dedupe):
     def __init__(self, folder):
         linked = read_csv(folder / "mentions.csv").drop_nulls("entity")
-        self.read = partial(Material.read, folder / "documents.jsonl", spans=linked.drop("entity"))
+        self.read = partial(Dataset.read, folder / "documents.jsonl", spans=linked.drop("entity"))
         self.truth = dict(linked.group_by("text").agg(pl.col("entity").mode().min()).rows())
 
 
@@ -64,11 +64,11 @@ KINDS = {"matches.csv": Link, "clusters.csv": Dedupe, "mentions.csv": Names}
 
 def measure(data, answers, every, scratch):
     """F1 with no labels, with the learner's, and with random ones."""
-    material = data.read()
-    learner, asked, drawn = Learner(material), *(Session(material, scratch / name) for name in ("a.csv", "b.csv"))
+    dataset = data.read()
+    learner, asked, drawn = Learner(dataset), *(Session(dataset, scratch / name) for name in ("a.csv", "b.csv"))
 
     def judged(pair):
-        return pair, "match" if data.matches(*material.ids.gather(pair)) else "non-match"
+        return pair, "match" if data.matches(*dataset.ids.gather(pair)) else "non-match"
 
     unaided = learner.refit(asked.answers)
     for number in range(answers):

@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import barm_core
@@ -33,6 +34,13 @@ def test_plugins_use_only_public_names():
     }
     assert used
     assert used <= {f"barm_core.{name}" for name in barm_core.__all__}
+
+
+def test_no_plugins_import_one_another_in_a_circle():
+    packages = {package.name: package for package in ROOT.glob("plugins/*/*/barm_*")}
+    uses = {name: {used.partition(".")[0] for used in imports(path)} - {name} for name, path in packages.items()}
+    assert "barm_questions" in uses["barm_review"]
+    TopologicalSorter(uses).prepare()  # raises on a cycle, and names it
 
 
 def test_a_default_run_imports_no_heavy_library_that_it_does_not_use(books):

@@ -47,6 +47,12 @@ def test_a_plugin_has_its_extra_and_its_tox_environment(folder):
     assert folder.name in re.findall(r"\w+", tox["tox"]["env_list"])
 
 
+@each_plugin
+def test_a_plugin_registers_the_kind_that_its_folder_names(folder):
+    if (kind := folder.parent.name) not in ("libraries", "planners", "tools"):
+        assert f"barm.{kind}" in project(folder)["entry-points"]
+
+
 def test_the_catalogue_says_what_each_plugin_offers_and_needs():
     catalogue = toml(ROOT / "barm_core/catalogue.toml")
     assert set(catalogue) == set(map(place, FOLDERS))
@@ -76,7 +82,7 @@ def asks_pypi_for_us(command):
         return True
     if command.startswith("uv "):  # it follows the workspace
         return False
-    paths = {(ROOT / re.sub(r"^git\+[^#]*(#subdirectory=)?", "", word)).resolve() for word in words}
+    paths = {(ROOT / re.sub(r"^git\+[^#]*(#subdirectory=)?|\[\w+\]$", "", word)).resolve() for word in words}
     if (bundle := ROOT / "plugins/default") in paths:
         paths |= {ROOT, *needs(bundle)}
     wanted = {path for folder in paths.intersection(FOLDERS) for path in (ROOT, *needs(folder))}

@@ -20,7 +20,7 @@ def code_in_manual(root):
     pages = [root / "README.md", *root.glob("docs/**/*.md"), *root.glob("plugins/**/README.md")]
     text = "\n".join(page.read_text(encoding="utf-8") for page in pages)
     code = " ".join(block or span for block, span in re.findall(r"```(.*?)```|`([^`\n]+)`", text, re.DOTALL))
-    return {*re.findall(r"\w+", code), *re.findall(r"[\w.-]+", code)}
+    return {*re.findall(r"\w+", code), *re.findall(r"[\w.-]+", code)} - {"material"}  # only an example's variable
 
 
 def python_names():

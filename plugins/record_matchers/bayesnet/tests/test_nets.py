@@ -1,8 +1,8 @@
 """The net against the paper's worked example, pgmpy's variable elimination and WEKA's discretisation."""
 
 import itertools
+import os
 import re
-import shutil
 import subprocess
 from pathlib import Path
 from urllib.parse import unquote
@@ -150,7 +150,7 @@ def test_wekas_cuts_on_iris():
     assert np.ravel(cuts) == pytest.approx([5.55, 6.15, 2.95, 3.35, 2.45, 4.75, 0.8, 1.75])
 
 
-@pytest.mark.skipif(not (WEKA.exists() and shutil.which("java")), reason="needs Debian's weka package")
+@pytest.mark.skipif(not (WEKA.exists() or os.environ.get("CI")), reason="needs Debian's weka package")
 @pytest.mark.parametrize("seed", range(3))
 def test_the_same_cuts_as_weka(tmp_path, seed):
     values, labels = examples(seed)

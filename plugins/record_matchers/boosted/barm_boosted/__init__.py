@@ -1,1 +1,1 @@
-"""Boosted trees, and the trainer that feeds them the user's labels."""
+"""Gradient-boosted trees as a record matcher, for runs with many labels."""

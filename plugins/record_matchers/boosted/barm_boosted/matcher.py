@@ -1,4 +1,4 @@
-"""The record matcher: a logistic model, and trees that mend what it gets wrong."""
+"""The record matcher: a logistic model, and boosted trees that correct its errors."""
 
 import numpy as np
 from attrs import define, field, validators
@@ -9,7 +9,7 @@ from barm_logistic import Logistic
 from .forest import Forest
 from .words import Words
 
-_HEAD_START = 0.5  # of the logistic model's log odds. With all of them, its sure mistakes take many trees to undo.
+_BASE_SHARE = 0.5  # of the logistic model's log odds. With all of them, its sure mistakes take many trees to undo.
 
 
 @define
@@ -46,7 +46,7 @@ class Boosted:
         self._words, self._forest = Words(**state["words"]), Forest(**state["forest"])
 
     def _start(self, matching: MatchingMatrix) -> Floats:
-        return _HEAD_START * log_odds(self._linear.predict(matching))
+        return _BASE_SHARE * log_odds(self._linear.predict(matching))
 
 
 def _features(matching: MatchingMatrix, *scores: Floats) -> Scores:

@@ -1,8 +1,8 @@
 """C4.5 against worked values and WEKA's J48."""
 
 import io
+import os
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -18,7 +18,7 @@ from barm_c45.pruning import added_errors
 from barm_c45.tree import Cases
 
 WEKA, EXAMPLES = Path("/usr/share/java/weka.jar"), Path("/usr/share/doc/weka/examples")
-needs_weka = pytest.mark.skipif(not (WEKA.exists() and shutil.which("java")), reason="needs Debian's weka package")
+needs_weka = pytest.mark.skipif(not (WEKA.exists() or os.environ.get("CI")), reason="needs Debian's weka package")
 
 
 def matrix(values, names="abcdef"):
@@ -64,7 +64,7 @@ def test_iris():
     assert figures(iris.data.T, [0] * 4, iris.target) == (5, 9, 147)
 
 
-@pytest.mark.skipif(not (EXAMPLES / "vote.arff").exists(), reason="needs the examples of Debian's weka package")
+@needs_weka
 @pytest.mark.parametrize(
     ("name", "expected"),
     [

@@ -1,7 +1,7 @@
 """Naive Bayes against a worked value, WEKA and scikit-learn."""
 
+import os
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -14,7 +14,7 @@ import barm_core as barm
 from barm_naive_bayes import NaiveBayes
 
 WEKA = Path("/usr/share/java/weka.jar")
-needs_weka = pytest.mark.skipif(not (WEKA.exists() and shutil.which("java")), reason="needs Debian's weka package")
+needs_weka = pytest.mark.skipif(not (WEKA.exists() or os.environ.get("CI")), reason="needs Debian's weka package")
 
 
 def matrix(values):

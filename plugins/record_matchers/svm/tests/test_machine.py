@@ -1,7 +1,7 @@
 """The machine against WEKA's SMO, and scikit-learn's exact solver and calibration."""
 
+import os
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -17,7 +17,7 @@ import barm_core as barm
 from barm_svm import MOST_FOR_SMO, SVM
 
 WEKA = Path("/usr/share/java/weka.jar")
-needs_weka = pytest.mark.skipif(not (WEKA.exists() and shutil.which("java")), reason="needs Debian's weka package")
+needs_weka = pytest.mark.skipif(not (WEKA.exists() or os.environ.get("CI")), reason="needs Debian's weka package")
 
 
 def matrix(values):

@@ -9,7 +9,7 @@ import barm_textkit as textkit
 from barm_core import Floats, Mask, Rows, Statistics, Table
 
 from .measure import NameMeasure, Score
-from .names import Names, Sort, any_of
+from .names import Names, NameType, any_of
 
 
 def initials(names: pl.Series) -> list[pl.Series]:
@@ -28,7 +28,7 @@ class Acronym(NameMeasure):
 
         def stands_for(rows: Rows, other_rows: Rows) -> Floats:
             short, long = parsed.codes[rows], parsed.codes[other_rows]
-            can_be = parsed.abbreviated[rows] & (parsed.sorts[other_rows] != Sort.PERSON)
+            can_be = parsed.abbreviated[rows] & (parsed.sorts[other_rows] != NameType.PERSON)
             asked = np.flatnonzero(can_be & (lengths[long] > lengths[short] + 2))
             short, long, scores = short[asked], long[asked], np.zeros(len(rows))
             acronym, made = letters.gather(short), [way.gather(long) for way in ways]

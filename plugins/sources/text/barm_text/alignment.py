@@ -10,7 +10,7 @@ import barm_textkit as textkit
 from barm_core import Floats, Mask, Rows, Statistics
 
 from .names import Names
-from .sounds import Forms, Longs, edits_between
+from .phonetic_distance import Forms, Longs, edits_between
 
 _MOST_WORDS = 30  # read of a name, so that a set of them fits the bits of a number
 _TOLERATED = 0.17  # edits per letter between two variants of a word

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import polars as pl
+from attrs import frozen
 
 from barm_core import BarmError
 
@@ -16,6 +17,14 @@ _TAG = re.compile(r"O|[BIESLU](-.+)?")
 _BREAK = "\n", "O"
 
 Tagged = list[tuple[str, str]]
+
+
+@frozen
+class Conll:
+    """Reads the names tagged in a CoNLL file as a table of mentions: `doc_id`, `start`, `end`, `text` and `type`."""
+
+    def read(self, location: str) -> pl.DataFrame:
+        return read_conll(Path(location))[1]
 
 
 def read_conll(path: Path) -> tuple[Documents, pl.DataFrame]:

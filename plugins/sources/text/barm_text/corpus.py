@@ -12,9 +12,9 @@ from barm_core import BarmError, Input, slices
 from .conll import read_conll
 from .documents import Documents, read_documents
 from .folders import CONLL_ENDINGS
-from .mending import whole_names
 from .recognising import recognise
 from .spans import read_spans
+from .split_names import whole_names
 
 WINDOW = 25  # words kept on each side of a mention
 _REACH = 20 * WINDOW  # characters in which they are sought

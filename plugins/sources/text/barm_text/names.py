@@ -24,7 +24,7 @@ def any_of(*lists: str) -> str:
     return f"(?i:{'|'.join(known(*lists))})"
 
 
-class Sort(IntEnum):
+class NameType(IntEnum):
     """What a name names, as far as its type says."""
 
     OTHER = 0
@@ -66,7 +66,7 @@ def names(table: Table, attributes: tuple[str, ...], types: str = "") -> Names:
         written = _tidy(table.text(*attributes))
         sorts = _sorts(table.text(types)) if types else np.zeros(len(table), np.int32)
         men, women = (written.str.contains(rf"^{any_of(title)}[. ]").fill_null(False) for title in ("men", "women"))
-        bare = _bare(written, pl.Series(sorts == Sort.PERSON))
+        bare = _bare(written, pl.Series(sorts == NameType.PERSON))
         values = textkit.Values.of(f"names in {' + '.join(attributes)}", bare)
         abbreviated = bare.str.contains(
             r"^(?:\p{Lu}[.& ]*(?:\p{Ll}?\p{Lu}[.& ]*){1,6}|\p{Lu}\p{Ll}{1,4}\.)$"
@@ -86,7 +86,7 @@ def _sorts(types: pl.Series) -> Rows:
     person, place = (
         types.str.contains(start).fill_null(False) for start in ("(?i)^(per|individual)", "(?i)^(loc|gpe|place)")
     )
-    return np.select([person.to_numpy(), place.to_numpy()], [Sort.PERSON, Sort.PLACE]).astype(np.int32)
+    return np.select([person.to_numpy(), place.to_numpy()], [NameType.PERSON, NameType.PLACE]).astype(np.int32)
 
 
 def _tidy(spellings: pl.Series) -> pl.Series:

@@ -11,7 +11,7 @@ from .documents import Documents
 from .spans import SPANS
 
 _LONGEST = 512  # tokens that a model reads at once, unless it takes fewer
-_INSTALL = 'pip install . ./plugins/libraries/textkit "./plugins/sources/text[recogniser]"'
+_INSTALL = 'pip install ./plugins/default "./plugins/sources/text[recogniser]"'
 
 
 def recognise(documents: Documents, model: str) -> pl.DataFrame:

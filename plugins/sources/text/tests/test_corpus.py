@@ -134,3 +134,11 @@ def test_plain_text_is_not_conll(tmp_path):
 )
 def test_a_name_cut_in_two_is_mended(text, names):
     assert set(marked(text).spellings()["name"]) == names
+
+
+def test_a_conll_file_is_a_table_of_its_mentions(tmp_path):
+    (path := tmp_path / "news.conll").write_text("Ada B-PER\nLund I-PER\nleft O\nOslo B-LOC\n")
+    assert barm.Input.read(path, "").frame.rows() == [
+        ("news-1", 0, 8, "Ada Lund", "PER"),
+        ("news-1", 14, 18, "Oslo", "LOC"),
+    ]

@@ -1,4 +1,4 @@
-"""The tests of a real model run only where the `recogniser` extra is installed, and download it."""
+"""The marked tests need the `recogniser` extra, and download a model. `tox -e recogniser` runs them."""
 
 import sys
 
@@ -14,8 +14,8 @@ def test_a_missing_extra_says_how_to_install_it(monkeypatch):
         Corpus.read({"text": ["Ada"]}, recogniser="dslim/bert-base-NER")
 
 
+@pytest.mark.recogniser
 def test_a_real_model_reads_to_the_end_of_a_long_document():
-    pytest.importorskip("transformers")
     text = "🙂 Clara Jensen flew to Berlin. " + "It rained all day. " * 200 + "She works for the United Nations."
     found = Corpus.read({"text": ["", text]}, recogniser="dslim/bert-base-NER").mentions
     assert found.select("text", "type").rows() == [
@@ -26,8 +26,10 @@ def test_a_real_model_reads_to_the_end_of_a_long_document():
     assert [text[start:end] for start, end in found.select("start", "end").rows()] == found["text"].to_list()
 
 
+@pytest.mark.recogniser
 def test_a_folder_without_a_recogniser_is_refused(tmp_path):
-    transformers = pytest.importorskip("transformers")
+    import transformers
+
     with pytest.raises(barm.BarmError, match="cannot load the recogniser"):
         Corpus.read({"text": ["Ada"]}, recogniser=tmp_path)
     transformers.BertConfig().save_pretrained(tmp_path)

@@ -34,8 +34,8 @@ _PLUGIN = "NAME[:K=V,...]"
 def compare(data: tuple[str, ...], output: tuple[str, ...], quiet: bool, **options: Any) -> None:
     """Find which plugins are best on DATA: one or two tables with --truth, or folders of benchmark sets."""
     from . import comparing, published
+    from .benchmarks import gather
     from .output import terminal
-    from .sets import gather
 
     plan_file, matrix_file = options.pop("save_plan"), options.pop("save_matrix")
     sets = gather([*data, *map(published.load, options.pop("sets"))], options.pop("truth"))

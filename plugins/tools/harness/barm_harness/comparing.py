@@ -10,12 +10,12 @@ import barm_core as barm
 from barm_core import BarmError, Job
 
 from . import published
-from .bench import Bench
+from .benchmarks import Benchmark, gather
 from .experiments import answers, blockers, matchers, measures, plans
 from .experiments import paper as the_paper
-from .lineup import Lineup, runnable, several
+from .participants import Participants, runnable, several
 from .report import Findings, Report
-from .sets import DataSet, gather
+from .runner import Runner
 from .truth import Truth
 from .truth_files import read_truth
 from .worker import Worker
@@ -54,9 +54,9 @@ def compare(
     if paper and any(map(several, [blocker, measure, matcher, sweep, plan, only])):
         raise BarmError("--paper brings its own plugins and experiments; leave out the options that choose them")
     named = {"blocker": blocker, "value matcher": measure, "record matcher": matcher}
-    lineup = the_paper.lineup() if paper else Lineup.of(named, sweep, plan)
+    participants = the_paper.participants() if paper else Participants.of(named, sweep, plan)
     options = {"id": id, "ignore": ignore, "match": match or (), "linking": False if dedupe else None}
-    options |= {"preset": "paper" if paper else None, "plan": next(iter(lineup.plans.values()), None)}
+    options |= {"preset": "paper" if paper else None, "plan": next(iter(participants.plans.values()), None)}
     chosen = gather([*data, *map(published.load, several(sets))], truth)
 
     @functools.lru_cache(1)
@@ -69,32 +69,32 @@ def compare(
     findings = []
     for place, data_set in enumerate(chosen):
         job, known = opened(place)
-        start = job if lineup.plans else job.following(runnable(job.plan, lineup))
+        start = job if participants.plans else job.following(runnable(job.plan, participants))
         with contextlib.closing(Worker(start, timeout)) as worker:
-            bench = Bench(start, job.plan, known, lineup, worker)
-            findings.append(_paper(data_set, bench) if paper else _all(data_set, bench, several(only)))
+            runner = Runner(start, job.plan, known, participants, worker)
+            findings.append(_paper(data_set, runner) if paper else _all(data_set, runner, several(only)))
     return Report(findings, seed)
 
 
-def _all(data_set: DataSet, bench: Bench, only: list[str]) -> Findings:
-    wanted = only or [name for name in SECTIONS if name != "answers" or not answers.obstacle(bench)]
-    found = Findings.about(data_set, bench)
+def _all(data_set: Benchmark, runner: Runner, only: list[str]) -> Findings:
+    wanted = only or [name for name in SECTIONS if name != "answers" or not answers.obstacle(runner)]
+    found = Findings.about(data_set, runner)
     if "blockers" in wanted:
-        found.sections["blockers"] = blockers.run(bench)
+        found.sections["blockers"] = blockers.run(runner)
     if "measures" in wanted:
-        found.sections["measures"] = measures.run(bench)
-    sets = matchers.measure_sets(bench, found.sections.get("measures"))
+        found.sections["measures"] = measures.run(runner)
+    sets = matchers.measure_sets(runner, found.sections.get("measures"))
     if "matchers" in wanted:
-        found.sections["matchers"], matrix = matchers.run(bench, sets)
+        found.sections["matchers"], matrix = matchers.run(runner, sets)
         found = evolve(found, matrix=matrix)
     if "plans" in wanted:
-        found.sections["plans"] = plans.run(bench, sets)
+        found.sections["plans"] = plans.run(runner, sets)
     if "answers" in wanted:
-        found.sections["answers"] = answers.run(bench)
+        found.sections["answers"] = answers.run(runner)
     return found
 
 
-def _paper(data_set: DataSet, bench: Bench) -> Findings:
-    sections, matrix, checks = the_paper.run(bench)
+def _paper(data_set: Benchmark, runner: Runner) -> Findings:
+    sections, matrix, checks = the_paper.run(runner)
     keyed = {section.key: section for section in sections}
-    return evolve(Findings.about(data_set, bench), sections=keyed, matrix=matrix, checks=checks)
+    return evolve(Findings.about(data_set, runner), sections=keyed, matrix=matrix, checks=checks)

@@ -18,7 +18,7 @@ import polars as pl
 import barm_core as barm
 from barm_core import BarmError
 
-from .sets import DataSet, sha256
+from .benchmarks import Benchmark, sha256
 
 _PATIENCE = 60  # seconds of silence from a server
 
@@ -27,7 +27,7 @@ def catalogue() -> dict[str, Any]:
     return tomllib.loads(resources.files("barm_harness").joinpath("published.toml").read_text(encoding="utf-8"))
 
 
-def load(name: str) -> DataSet:
+def load(name: str) -> Benchmark:
     if name not in (known := catalogue()):
         raise barm.unknown("published set", name, known)
     entry = known[name]
@@ -40,11 +40,11 @@ def load(name: str) -> DataSet:
     if "entity" in entry:
         given = [barm.Input.read(table, table.name) for table in tables]
         ids = pl.concat([each.text(each.frame.columns[0]) for each in given])
-        return DataSet(
+        return Benchmark(
             name, tables, pl.DataFrame({"id": ids, "cluster": ids.str.extract(entry["entity"])}), entry["credit"]
         )
     pairs = _matches(folder, entry)
-    return DataSet(
+    return Benchmark(
         name, tables, pairs.rename(dict(zip(pairs.columns, ["left_id", "right_id"], strict=True))), entry["credit"]
     )
 

@@ -12,12 +12,12 @@ from attrs import field, frozen
 import barm_core as barm
 from barm_core import BarmError, Plan
 
-from .bench import Bench
+from .benchmarks import Benchmark
 from .experiments.blockers import STARTING_PLAN
 from .experiments.paper import Check
 from .output import data, terminal
 from .rows import Row, Section
-from .sets import DataSet
+from .runner import Runner
 
 Location = str | os.PathLike[str]
 
@@ -37,8 +37,8 @@ class Findings:
     checks: list[Check] = field(factory=list)
 
     @classmethod
-    def about(cls, data_set: DataSet, bench: Bench) -> Self:
-        truth, inputs = bench.truth, bench.job.inputs
+    def about(cls, data_set: Benchmark, runner: Runner) -> Self:
+        truth, inputs = runner.truth, runner.job.inputs
         sizes = (" × " if truth.table.linking else " + ").join(f"{given.frame.height:,}" for given in inputs)
         description, scored_on = f"{sizes} records, {truth.matches.sum():,.0f} true pairs.", "all pairs"
         if truth.kind == "sample" and truth.listed:

@@ -7,8 +7,8 @@ from attrs import evolve, field, frozen
 
 from barm_core import Floats, Plan
 
-from .meter import Cost
-from .tallies import Difference, Figure
+from .bootstrap import Difference, Figure
+from .cost import Cost
 
 
 @frozen(eq=False)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 import barm_core as barm
 from barm_core import Floats, Mask, Rows
 
-from .tallies import LOTS, Bootstrap
+from .bootstrap import LOTS, Bootstrap
 
 Keys = NDArray[np.int64]
 

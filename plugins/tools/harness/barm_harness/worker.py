@@ -19,7 +19,7 @@ from attrs import define, evolve, field, frozen
 
 from barm_core import BarmError, Job, Table
 
-from .meter import Cost, metered
+from .cost import Cost, metered
 
 # Called with the job. It gets ready, loading and compiling what it needs, and returns the work to be timed.
 Trial = Callable[[Job], Callable[[], Any]]

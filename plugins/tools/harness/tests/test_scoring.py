@@ -9,9 +9,9 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import barm_core as barm
+from barm_harness.bootstrap import Bootstrap
 from barm_harness.calibration import calibration
 from barm_harness.folds import HELD_OUT, Folds
-from barm_harness.tallies import Bootstrap
 from barm_harness.truth_files import read_truth
 
 # A record is its name, its true entity and the entity found. So few names make identical rows of different entities.

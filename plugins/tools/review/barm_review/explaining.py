@@ -10,7 +10,7 @@ from barm_core import PositioningMatrix, Result, log_odds
 
 from .evidence import Evidence
 from .neighbourhood import Neighbourhood
-from .reasons import Case
+from .reasons import PairOutcome
 from .records import Record, Records
 
 _RIVALS = 3  # shown for each record
@@ -79,12 +79,12 @@ def explain(result: Result, records: Records, pairs: Sequence[tuple[Record, Reco
     matching = result.comparer.matching(PositioningMatrix(result.table, rows.min(axis=1), rows.max(axis=1)))
     near = Neighbourhood.around(result, rows.ravel())
     return [
-        _explain(Case(result, records, near, left, right, Evidence.of(matching[[place]], result.model)))
+        _explain(PairOutcome(result, records, near, left, right, Evidence.of(matching[[place]], result.model)))
         for place, (left, right) in enumerate(pairs)
     ]
 
 
-def _explain(case: Case) -> Explanation:
+def _explain(case: PairOutcome) -> Explanation:
     left, right, entity = case.left, case.right, case.entities[0]
     steps = case.near.path(entity, left.row, right.row) if case.matched and not case.is_direct else []
     path = [
@@ -105,7 +105,7 @@ def _explain(case: Case) -> Explanation:
     )
 
 
-def _rivals(case: Case, record: Record, partner: Record) -> tuple[Link, ...]:
+def _rivals(case: PairOutcome, record: Record, partner: Record) -> tuple[Link, ...]:
     links = case.near.links.filter(pl.col("other") != partner.row, row=record.row).head(_RIVALS)
     facts = links.select("other", "score", pl.col("entity") == pl.col("other_entity"), pl.col("label").eq_missing(1))
     return tuple(Link(case.records.of_row(row), *rest) for row, *rest in facts.iter_rows())

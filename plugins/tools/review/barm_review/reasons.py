@@ -16,7 +16,7 @@ from .wording import chance, counted
 
 
 @frozen(eq=False, slots=False)
-class Case:
+class PairOutcome:
     result: Result
     records: Records
     near: Neighbourhood

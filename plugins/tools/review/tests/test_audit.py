@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 import barm_core as barm
 from barm_core.cli import main
-from barm_questions import Material
+from barm_questions import Dataset
 from barm_review.browser.audit import Audit
 
 GIVEN, FAMILY = ["Leonor", "Tobias", "Imogen", "Osric"], ["Fairbrass", "Holmqvist", "Nakashiro", "Corvane", "Hexley"]
@@ -30,8 +30,8 @@ def people(tmp_path, monkeypatch):
 
 
 def audit_of(size, **options):
-    material = Material.read("people.csv", **options)
-    return Audit.of(material, material.job.run(), "audit.csv", size)
+    dataset = Dataset.read("people.csv", **options)
+    return Audit.of(dataset, dataset.job.run(), "audit.csv", size)
 
 
 def sheet():
@@ -104,14 +104,14 @@ def test_a_larger_size_extends_the_sample_and_keeps_answers_and_notes(people):
 @pytest.mark.parametrize("ending", ["csv", "parquet"])
 def test_any_id_comes_back_from_the_file(tmp_path, ending):
     ids = ["=1+1", 'a,"b"', "NA", "x;y\tz", "two\nlines", "007", "北京", "null"]
-    material = Material.read({"id": ids, "name": [f"Leonor Fairbrass {n}" for n in range(8)]}, id="id")
-    result, path, seen = material.job.run(), tmp_path / f"audit.{ending}", set()
-    audit = Audit.of(material, result, path, 50)
+    dataset = Dataset.read({"id": ids, "name": [f"Leonor Fairbrass {n}" for n in range(8)]}, id="id")
+    result, path, seen = dataset.job.run(), tmp_path / f"audit.{ending}", set()
+    audit = Audit.of(dataset, result, path, 50)
     while asked := audit.question():
         seen.update(asked[1])
         audit.answer(asked[0], "uncertain")
     assert len(seen) == len(ids)
-    assert Audit.of(material, result, path, 50).current
+    assert Audit.of(dataset, result, path, 50).current
 
 
 def test_a_file_that_a_spreadsheet_sorted_and_saved_its_own_way_resumes(people):
@@ -168,7 +168,7 @@ def test_a_file_of_format_1_opens(people):
     )
     audit = audit_of(50)
     line, rows = audit.question()
-    assert (audit.answered, line, set(audit.material.ids.gather(rows))) == (3, 3, {"4a", "5b"})
+    assert (audit.answered, line, set(audit.dataset.ids.gather(rows))) == (3, 3, {"4a", "5b"})
     assert Path("audit.csv").read_text() == stored
     audit.answer(line, "non-match")
     assert [estimate.value for estimate in audit.strata.estimates().values()] == [0.5, 0.5]

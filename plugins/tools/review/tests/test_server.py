@@ -57,10 +57,10 @@ def test_it_listens_on_loopback_and_the_browser_is_not_started_with_the_token(mo
 
 
 def test_a_ticket_leads_in_once():
-    door = server.Door(Flask("empty"))
-    ticket = f"/{door.ticket()}"
-    assert Client(door).get(ticket).location == f"/{door.token}/"
-    assert Client(door).get(ticket).status_code == 403
+    gate = server.TokenGate(Flask("empty"))
+    ticket = f"/{gate.ticket()}"
+    assert Client(gate).get(ticket).location == f"/{gate.token}/"
+    assert Client(gate).get(ticket).status_code == 403
 
 
 def test_a_port_in_use_is_named():

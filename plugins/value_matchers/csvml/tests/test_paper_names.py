@@ -119,7 +119,6 @@ def test_given_name_takes_a_users_table_too():
 
 
 def test_a_users_table_may_be_a_file(tmp_path):
-    pytest.importorskip("barm_files")
     (path := tmp_path / "nicknames.csv").write_text("name,nickname\nJozef,Ziutek\n")
     assert score("person_name", "Jozef Kay", "Ziutek Kay", nicknames=str(path)) == pytest.approx(0.975)
 

@@ -1,1 +1,1 @@
-"""Each experiment takes the bench and returns a section of the report."""
+"""Each experiment takes the runner and returns a section of the report."""

@@ -10,9 +10,9 @@ from attrs import evolve
 from barm_core import BlockingMatrix, Job, PositioningMatrix, Rows
 
 from .. import trials
-from ..bench import Bench, with_progress
-from ..lineup import plugins_of
+from ..participants import plugins_of
 from ..rows import Chart, Heading, Row, Section, Series
+from ..runner import Runner, with_progress
 from ..truth import Truth
 from ..worker import Outcome
 from . import matchers, plans
@@ -27,23 +27,23 @@ _METHOD = (
 )
 
 
-def obstacle(bench: Bench) -> str:
+def obstacle(runner: Runner) -> str:
     """Why the experiment cannot run, if it cannot."""
     if not find_spec("barm_questions"):
-        return "needs the questions plugin; install plugins/trainers/questions"
-    return "a sample cannot answer every question; give every match as --truth" * (bench.truth.kind == "sample")
+        return "needs the questions plugin; install plugins/tools/questions"
+    return "a sample cannot answer every question; give every match as --truth" * (runner.truth.kind == "sample")
 
 
-def run(bench: Bench) -> Section:
-    start = Row("no answers", plugins=plugins_of(bench.plan))
-    ready = Outcome(failure=why) if (why := obstacle(bench)) else bench.block(bench.plan.blockers)
+def run(runner: Runner) -> Section:
+    start = Row("no answers", plugins=plugins_of(runner.plan))
+    ready = Outcome(failure=why) if (why := obstacle(runner)) else runner.block(runner.plan.blockers)
     rows, curves = list[Row](), []
     for name in with_progress("A few answers", [_ACTIVE, _RANDOM]):
-        outcome = ready if ready.failure else bench.attempt(start.plugins, _label, name, ready.value, bench.truth)
+        outcome = ready if ready.failure else runner.attempt(start.plugins, _label, name, ready.value, runner.truth)
         if outcome.failure:
             rows.append(evolve(start, name=name, verdict="failed", note=outcome.failure))
             continue
-        unaided, *aided = (plans.scored(bench, start, entities) for entities in outcome.value)
+        unaided, *aided = (plans.scored(runner, start, entities) for entities in outcome.value)
         curves.append(Series(name, _STEPS, [row.figures["f1"] for row in (unaided, *aided)], "line"))
         rows += [] if curves[1:] else [evolve(unaided, verdict="baseline")]
         for count, row in zip(_STEPS[1:], aided, strict=True):
@@ -63,13 +63,13 @@ def _against(row: Row, unaided: Row) -> Row:
 
 def _label(questions: str, candidates: BlockingMatrix, truth: Truth, job: Job) -> Callable[[], list[Rows]]:
     """A trial, whose value is each input row's entity at each step."""
-    from barm_questions import Answers, Learner, Material, Pool
+    from barm_questions import Answers, Dataset, Learner, Pool
 
     job, pool = trials.with_polars(job), None
     if questions == _RANDOM:
         drawn = candidates[np.random.default_rng(truth.seed).permutation(len(candidates))]
         pool = Pool(pl.DataFrame({"low": drawn.left, "high": drawn.right}))
-    learner = Learner(Material(job, job.table.chosen()), pool, candidates)
+    learner = Learner(Dataset(job, job.table.chosen()), pool, candidates)
 
     def work() -> list[Rows]:
         named, found = trials.first_members(job.table), []

@@ -8,9 +8,9 @@ from attrs import evolve, frozen
 
 from barm_core import BlockingMatrix, Plan, Step
 
-from ..bench import Bench, row_for, with_progress
-from ..lineup import evidence, settings
+from ..participants import evidence, settings
 from ..rows import Chart, Heading, Row, Section, Series
+from ..runner import Runner, row_for, with_progress
 
 STARTING_PLAN = "starting plan"
 # For a blocker that has no `sweep` of its own.
@@ -43,9 +43,9 @@ class _Entry:
     line: bool = False  # whether it lies on its blocker's line in the chart
 
 
-def run(bench: Bench) -> Section:
-    entries = list(_entries(bench))
-    rows = [_row(bench, entry) for entry in with_progress("Blockers", entries)]
+def run(runner: Runner) -> Section:
+    entries = list(_entries(runner))
+    rows = [_row(runner, entry) for entry in with_progress("Blockers", entries)]
     chart = _chart(entries, rows)
     rows = [row.set_against(rows[0], "baseline") if row.score else row for row in rows]
     return Section("blockers", "Blockers", _METHOD, ("Blocker", "Setting", "Blocker"), "RMB", _HEADINGS, rows, [chart])
@@ -64,31 +64,33 @@ def setting(options: dict[str, Any], on: list[str]) -> str:
     return " ".join(filter(None, [settings(options), f"on {' | '.join(on)}" if on else ""]))
 
 
-def contenders(bench: Bench) -> tuple[dict[str, Step], dict[str, Step]]:
+def contenders(runner: Runner) -> tuple[dict[str, Step], dict[str, Step]]:
     """The blockers, broken ones too, and the feedback blockers."""
-    steps = bench.lineup.steps["blocker"]
-    feedbacks = {name: step for name, step in steps.items() if (known := bench.traits(step).value) and known.feeds_back}
+    steps = runner.participants.steps["blocker"]
+    feedbacks = {
+        name: step for name, step in steps.items() if (known := runner.traits(step).value) and known.feeds_back
+    }
     return {name: step for name, step in steps.items() if name not in feedbacks}, feedbacks
 
 
-def _entries(bench: Bench) -> Iterator[_Entry]:
-    blockers, feedbacks = contenders(bench)
-    for name, steps in [(STARTING_PLAN, bench.plan.blockers), *((name, (step,)) for name, step in blockers.items())]:
+def _entries(runner: Runner) -> Iterator[_Entry]:
+    blockers, feedbacks = contenders(runner)
+    for name, steps in [(STARTING_PLAN, runner.plan.blockers), *((name, (step,)) for name, step in blockers.items())]:
         own = " | ".join(step.plugin for step in steps) if name == STARTING_PLAN else "defaults"
         yield _Entry(Row(name, own, name), steps)
-        if bench.block(steps).failure:
+        if runner.block(steps).failure:
             continue
         for label, feedback in feedbacks.items():
             yield _Entry(Row(name, f"with {label}", name), steps, feedback)
-        if name != STARTING_PLAN and bench.traits(steps[0]).value:
-            yield from _swept(bench, name, steps[0])
+        if name != STARTING_PLAN and runner.traits(steps[0]).value:
+            yield from _swept(runner, name, steps[0])
 
 
-def _swept(bench: Bench, name: str, step: Step) -> Iterator[_Entry]:
-    traits = bench.traits(step).value
-    sweep = bench.lineup.sweeps.get(f"{step.plugin}") or traits.sweep or _SWEEPS.get(step.plugin, {})
+def _swept(runner: Runner, name: str, step: Step) -> Iterator[_Entry]:
+    traits = runner.traits(step).value
+    sweep = runner.participants.sweeps.get(f"{step.plugin}") or traits.sweep or _SWEEPS.get(step.plugin, {})
     changes = [{option: value} for option, values in sweep.items() for value in values]
-    simple = keys(bench.inferred) if traits.takes_attributes and "attributes" not in step.options else []
+    simple = keys(runner.inferred) if traits.takes_attributes and "attributes" not in step.options else []
     for change in changes or [{}]:
         options = step.options | change
         if change and not simple:
@@ -98,17 +100,17 @@ def _swept(bench: Bench, name: str, step: Step) -> Iterator[_Entry]:
             yield _Entry(Row(name, setting(change, on), name), steps, line=on == simple)
 
 
-def _row(bench: Bench, entry: _Entry) -> Row:
-    plan = evolve(bench.plan, blockers=entry.steps, feedback=entry.feedback)
+def _row(runner: Runner, entry: _Entry) -> Row:
+    plan = evolve(runner.plan, blockers=entry.steps, feedback=entry.feedback)
     steps = [*entry.steps, *filter(None, [entry.feedback])]
     row = evolve(entry.row, plugins=tuple(("blocker", step.plugin) for step in steps), plan=plan)
     if entry.feedback:
-        return row_for(bench.resolve(plan), row, lambda row, value: _figures(bench, row, value.compared))
-    return row_for(bench.block(entry.steps), row, partial(_figures, bench))
+        return row_for(runner.resolve(plan), row, lambda row, value: _figures(runner, row, value.compared))
+    return row_for(runner.block(entry.steps), row, partial(_figures, runner))
 
 
-def _figures(bench: Bench, row: Row, blocking: BlockingMatrix) -> Row:
-    truth, pairs = bench.truth, blocking.with_copies()
+def _figures(runner: Runner, row: Row, blocking: BlockingMatrix) -> Row:
+    truth, pairs = runner.truth, blocking.with_copies()
     kept = truth.kept(pairs)
     recall, count = truth.bootstrap.ratio(kept, truth.matches), truth.count(pairs)
     figures = {"nmb": round(kept.sum()), "rmb": recall.value, "npo": count, "ppo": count / truth.possible}

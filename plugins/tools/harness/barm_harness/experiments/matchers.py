@@ -10,10 +10,10 @@ from attrs import evolve
 from barm_core import Comparison, Floats, MatchingMatrix, Step
 
 from .. import trials
-from ..bench import Bench, row_for, with_progress
 from ..folds import Folds
-from ..lineup import evidence, presets
+from ..participants import evidence, presets
 from ..rows import Chart, Heading, Row, Section, Series, ranked
+from ..runner import Runner, row_for, with_progress
 from ..truth import Pairs
 from ..worker import Outcome
 from .blockers import STARTING_PLAN
@@ -24,38 +24,38 @@ HEADINGS = Heading("precision", "Precision"), Heading("recall", "Recall"), Headi
 MeasureSets = Mapping[str, Sequence[Comparison]]
 
 
-def measure_sets(bench: Bench, measures: Section | None) -> MeasureSets:
+def measure_sets(runner: Runner, measures: Section | None) -> MeasureSets:
     """The starting plan's comparisons and each preset's, each column's best, and single measures on every column."""
-    plans = {STARTING_PLAN: bench.plan, **presets(bench.inferred)}
+    plans = {STARTING_PLAN: runner.plan, **presets(runner.inferred)}
     sets: dict[str, Sequence[Comparison]] = {name: plan.comparisons for name, plan in plans.items()}
     best = [row.plan for row in measures.rows if row.verdict == "best" and row.plan] if measures else []
     sets["best by HM"] = tuple(plan.comparisons[0] for plan in best)
-    for label, step in bench.lineup.steps["value matcher"].items():
-        if step == EDIT_DISTANCE or label in bench.lineup.named["value matcher"]:
-            on_each = (Comparison(step.plugin, (name,), options=step.options) for name in evidence(bench.plan))
+    for label, step in runner.participants.steps["value matcher"].items():
+        if step == EDIT_DISTANCE or label in runner.participants.named["value matcher"]:
+            on_each = (Comparison(step.plugin, (name,), options=step.options) for name in evidence(runner.plan))
             sets[f"{label} alone"] = tuple(on_each)
     every = list(sets.values())
     return {name: each for place, (name, each) in enumerate(sets.items()) if each and each not in every[:place]}
 
 
-def run(bench: Bench, sets: MeasureSets) -> tuple[Section, pl.DataFrame | None]:
+def run(runner: Runner, sets: MeasureSets) -> tuple[Section, pl.DataFrame | None]:
     """The section, and the first set's M with its labels and folds."""
-    (candidates, called), truth = bench.candidates, bench.truth
-    pairs = bench.sample(bench.judged, MOST_PAIRS)
+    (candidates, called), truth = runner.candidates, runner.truth
+    pairs = runner.sample(runner.judged, MOST_PAIRS)
     folds = Folds.of(truth.lots[pairs.left], truth.lots[pairs.right], pairs.matches)
     teachable = len(pairs) and all(0 < pairs.matches[trained].sum() < trained.sum() for trained, _ in folds)
-    compared = {name: bench.compare(comparisons, candidates) for name, comparisons in sets.items()}
+    compared = {name: runner.compare(comparisons, candidates) for name, comparisons in sets.items()}
     rows, curves = [], []
-    cells = list(product(sets, bench.lineup.steps["record matcher"].items()))
+    cells = list(product(sets, runner.participants.steps["record matcher"].items()))
     for name, (label, step) in with_progress("Record matchers", cells):
-        plan = evolve(bench.plan, comparisons=tuple(sets[name]), record_matcher=step)
+        plan = evolve(runner.plan, comparisons=tuple(sets[name]), record_matcher=step)
         plugins = ("record matcher", step.plugin), *(("value matcher", each.plugin) for each in sets[name])
         outcome = compared[name] if teachable else Outcome(failure="too few matches or non-matches to train on")
         if not outcome.failure:
             matching = outcome.value[pairs.place]
-            outcome = bench.attempt(plugins[:1], trials.cross_validate, step, matching, pairs.matches, folds)
+            outcome = runner.attempt(plugins[:1], trials.cross_validate, step, matching, pairs.matches, folds)
         row = Row(label, name, plugins=plugins, plan=plan)
-        rows.append(row_for(outcome, row, lambda row, chances: _figures(bench, pairs, row, chances)))
+        rows.append(row_for(outcome, row, lambda row, chances: _figures(runner, pairs, row, chances)))
         if name == next(iter(sets)) and not outcome.failure:
             curves.append(_curve(row.name, pairs, outcome.value))
     method = (
@@ -68,11 +68,11 @@ def run(bench: Bench, sets: MeasureSets) -> tuple[Section, pl.DataFrame | None]:
     labels = "Record matcher", "Measures", ""
     section = Section("matchers", "Record matchers", method, labels, "F1", HEADINGS, ranked(rows), charts, crossed=True)
     first = next(iter(compared.values()), Outcome()).value
-    return section, None if first is None else _exported(bench, pairs, folds, first[pairs.place])
+    return section, None if first is None else _exported(runner, pairs, folds, first[pairs.place])
 
 
-def _figures(bench: Bench, pairs: Pairs, row: Row, chances: Floats) -> Row:
-    truth, said = bench.truth, chances > bench.plan.threshold  # an even chance is a non-match, as in the paper
+def _figures(runner: Runner, pairs: Pairs, row: Row, chances: Floats) -> Row:
+    truth, said = runner.truth, chances > runner.plan.threshold  # an even chance is a non-match, as in the paper
     right = truth.tally(pairs, said & pairs.matches)
     precision, recall = (truth.bootstrap.ratio(right, truth.tally(pairs, whole)) for whole in (said, pairs.matches))
     f1 = precision.harmonic_mean(recall)
@@ -86,8 +86,8 @@ def _curve(name: str, pairs: Pairs, chances: Floats) -> Series:
     return Series(name, right / right[-1], right / (cuts + 1), "curve")
 
 
-def _exported(bench: Bench, pairs: Pairs, folds: Folds, matching: MatchingMatrix) -> pl.DataFrame:
-    ids = bench.job.table.members["id"]
+def _exported(runner: Runner, pairs: Pairs, folds: Folds, matching: MatchingMatrix) -> pl.DataFrame:
+    ids = runner.job.table.members["id"]
     columns = {
         "left_id": ids.gather(pairs.left),
         "right_id": ids.gather(pairs.right),

@@ -7,9 +7,9 @@ from attrs import evolve
 
 from barm_core import BlockingMatrix, Comparison, MatchingMatrix, Step
 
-from ..bench import Bench, row_for, with_progress
-from ..lineup import evidence
+from ..participants import evidence
 from ..rows import Heading, Row, Section, ranked
+from ..runner import Runner, row_for, with_progress
 from ..truth import Pairs
 
 MOST_PER_CLASS = 2000
@@ -17,21 +17,21 @@ _WELL_COVERED = 0.8  # of the pairs that the column's least choosy measure score
 _HEADINGS = (*(Heading(key, key.upper(), ".3f") for key in ("apc", "anc", "hm")), Heading("scored", "Scored", ".0%"))
 
 
-def run(bench: Bench, columns: list[str] | None = None) -> Section:
-    candidates, called = bench.candidates
-    judged = bench.judged
-    classes = [bench.sample(judged[judged.matches == label], MOST_PER_CLASS) for label in (True, False)]
+def run(runner: Runner, columns: list[str] | None = None) -> Section:
+    candidates, called = runner.candidates
+    judged = runner.judged
+    classes = [runner.sample(judged[judged.matches == label], MOST_PER_CLASS) for label in (True, False)]
     pairs = Pairs.joined(classes)
     places, place = np.unique(pairs.place, return_inverse=True)
     compared = BlockingMatrix(candidates.table, candidates.left[places], candidates.right[places])
-    figures = partial(_figures, bench, evolve(pairs, place=place.astype(np.int32)))
-    cells = [(name, each) for name in columns or evidence(bench.plan) for each in _contenders(bench, name)]
+    figures = partial(_figures, runner, evolve(pairs, place=place.astype(np.int32)))
+    cells = [(name, each) for name in columns or evidence(runner.plan) for each in _contenders(runner, name)]
     rows = []
     for name, (label, step) in with_progress("Value matchers", cells):
         comparison = Comparison(step.plugin, (name,), options=step.options)
-        plan = evolve(bench.plan, comparisons=(comparison,))
+        plan = evolve(runner.plan, comparisons=(comparison,))
         row = Row(label, group=name, plugins=(("value matcher", step.plugin),), plan=plan)
-        rows.append(row_for(bench.compare([comparison], compared), row, figures))
+        rows.append(row_for(runner.compare([comparison], compared), row, figures))
     method = (
         f"On {len(classes[0]):,} matches and {len(classes[1]):,} non-matches from {called}. APC is the mean score of "
         "the matches, ANC is 1 less that of the non-matches, and HM is their harmonic mean. "
@@ -41,14 +41,14 @@ def run(bench: Bench, columns: list[str] | None = None) -> Section:
     return Section("measures", "Value matchers", method, labels, "HM", _HEADINGS, ranked(_without_the_choosy(rows)))
 
 
-def _contenders(bench: Bench, column: str) -> list[tuple[str, Step]]:
+def _contenders(runner: Runner, column: str) -> list[tuple[str, Step]]:
     """The starting plan's own come first, and so win a dead heat."""
-    planned = [step.plugin for step in bench.plan.comparisons if step.attributes == (column,)]
-    return sorted(bench.lineup.steps["value matcher"].items(), key=lambda each: each[1].plugin not in planned)
+    planned = [step.plugin for step in runner.plan.comparisons if step.attributes == (column,)]
+    return sorted(runner.participants.steps["value matcher"].items(), key=lambda each: each[1].plugin not in planned)
 
 
-def _figures(bench: Bench, pairs: Pairs, row: Row, matching: MatchingMatrix) -> Row:
-    truth, scores = bench.truth, matching.values[pairs.place, 0].astype(np.float64)
+def _figures(runner: Runner, pairs: Pairs, row: Row, matching: MatchingMatrix) -> Row:
+    truth, scores = runner.truth, matching.values[pairs.place, 0].astype(np.float64)
     scored = np.isfinite(scores)
     if not scored.any():
         return evolve(row, figures={"scored": 0.0}, note="gives no score on this column")

@@ -5,10 +5,10 @@ from attrs import evolve, frozen
 
 from barm_core import BarmError
 
-from ..bench import Bench
-from ..lineup import Lineup
+from ..bootstrap import Difference
+from ..participants import Participants
 from ..rows import Row, Section
-from ..tallies import Difference
+from ..runner import Runner
 from . import blockers, matchers, measures
 
 _THRESHOLDS = [0, 0.025, 0.05, 0.1, 0.15]
@@ -30,25 +30,25 @@ class Check:
         return {"better": "holds", "tie": "tie", "worse": "reversed"}.get(verdict, "not measured")
 
 
-def lineup() -> Lineup:
+def participants() -> Participants:
     named = {
         "blocker": "span",
         "value matcher": [matchers.EDIT_DISTANCE, "title", "author_list", "person_name"],
         "record matcher": ["bayesnet", *_RIVALS],
     }
-    return evolve(Lineup.of(named), sweeps={"span": {"threshold": _THRESHOLDS}})
+    return evolve(Participants.of(named), sweeps={"span": {"threshold": _THRESHOLDS}})
 
 
-def run(bench: Bench) -> tuple[list[Section], pl.DataFrame | None, list[Check]]:
-    """The bench must start from the paper's preset."""
-    keys = blockers.keys(bench.plan)
-    two = [step for key in keys for step in bench.plan.comparisons if step.attributes == (key,)]
+def run(runner: Runner) -> tuple[list[Section], pl.DataFrame | None, list[Check]]:
+    """The runner must start from the paper's preset."""
+    keys = blockers.keys(runner.plan)
+    two = [step for key in keys for step in runner.plan.comparisons if step.attributes == (key,)]
     if len(two) < 2:
         raise BarmError("the paper's experiments need two columns, such as a title and an author; leave out --paper")
     edits = [evolve(step, plugin=matchers.EDIT_DISTANCE.plugin) for step in two]
-    sets = {_ALL: bench.plan.comparisons, _CSVML: two, _EDITS: edits}
-    blocked, measured = blockers.run(bench), measures.run(bench, keys)
-    matched, matrix = matchers.run(bench, sets)
+    sets = {_ALL: runner.plan.comparisons, _CSVML: two, _EDITS: edits}
+    blocked, measured = blockers.run(runner), measures.run(runner, keys)
+    matched, matrix = matchers.run(runner, sets)
 
     def span(threshold: float, on: list[str]) -> Row | None:
         return blocked.row("span", blockers.setting({"threshold": threshold}, on), "span")

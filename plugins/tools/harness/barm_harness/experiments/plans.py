@@ -9,10 +9,10 @@ from attrs import evolve
 
 from barm_core import Rows
 
-from ..bench import Bench, row_for, with_progress
 from ..calibration import calibration
-from ..lineup import plugins_of, presets
+from ..participants import plugins_of, presets
 from ..rows import Chart, Heading, Row, Section, Series, ranked
+from ..runner import Runner, row_for, with_progress
 from ..trials import Resolved
 from . import matchers
 from .blockers import STARTING_PLAN, contenders
@@ -38,12 +38,12 @@ _METHOD = (
 )
 
 
-def run(bench: Bench, sets: matchers.MeasureSets) -> Section:
-    rows = [_row(bench, row) for row in with_progress("Whole plans", _entries(bench, sets))]
+def run(runner: Runner, sets: matchers.MeasureSets) -> Section:
+    rows = [_row(runner, row) for row in with_progress("Whole plans", _entries(runner, sets))]
     if len(gains := _gains(rows)) > 1:
-        plan = evolve(bench.plan, **{_STAGES[row.name]: getattr(row.plan, _STAGES[row.name]) for row in gains})
-        rows.append(_row(bench, Row("combined", ", ".join(f"{row.name} {row.setting}" for row in gains), plan=plan)))
-    sample = bench.truth.kind == "sample"
+        plan = evolve(runner.plan, **{_STAGES[row.name]: getattr(row.plan, _STAGES[row.name]) for row in gains})
+        rows.append(_row(runner, Row("combined", ", ".join(f"{row.name} {row.setting}" for row in gains), plan=plan)))
+    sample = runner.truth.kind == "sample"
     method = _METHOD + (
         " Only labelled pairs count, so there is no B-cubed." if sample else " B³ is B-cubed, per record."
     )
@@ -51,31 +51,31 @@ def run(bench: Bench, sets: matchers.MeasureSets) -> Section:
     return Section("plans", "Whole plans", method, ("Plan", "With", ""), "F1", headings, ranked(rows), [_chart(rows)])
 
 
-def _entries(bench: Bench, sets: matchers.MeasureSets) -> list[Row]:
-    start, steps, (blockers, feedbacks) = bench.plan, bench.lineup.steps, contenders(bench)
+def _entries(runner: Runner, sets: matchers.MeasureSets) -> list[Row]:
+    start, steps, (blockers, feedbacks) = runner.plan, runner.participants.steps, contenders(runner)
     changes: dict[str, Mapping[str, Any]] = {
         "blocker": {name: (step,) for name, step in blockers.items()},
         "feedback": {"none": None, **feedbacks},
         "measures": {name: tuple(comparisons) for name, comparisons in sets.items()},
         **{kind: steps[kind] for kind in ("record matcher", "trainer")},
-        "clusterer": {name: step for name, step in steps["clusterer"].items() if bench.suits(step)},
+        "clusterer": {name: step for name, step in steps["clusterer"].items() if runner.suits(step)},
     }
     rows = [Row(STARTING_PLAN, plan=start)]
-    rows += [Row(name, plan=plan) for name, plan in presets(bench.inferred).items() if plan != start]
-    rows += [Row(name, plan=plan) for name, plan in list(bench.lineup.plans.items())[1:]]
+    rows += [Row(name, plan=plan) for name, plan in presets(runner.inferred).items() if plan != start]
+    rows += [Row(name, plan=plan) for name, plan in list(runner.participants.plans.items())[1:]]
     for stage, choices in changes.items():
         changed = {name: evolve(start, **{_STAGES[stage]: new}) for name, new in choices.items()}
         rows += [Row(stage, name, plan=plan) for name, plan in changed.items() if plan != start]
     return rows
 
 
-def _row(bench: Bench, row: Row) -> Row:
+def _row(runner: Runner, row: Row) -> Row:
     assert row.plan
-    return row_for(bench.resolve(row.plan), evolve(row, plugins=plugins_of(row.plan)), partial(_figures, bench))
+    return row_for(runner.resolve(row.plan), evolve(row, plugins=plugins_of(row.plan)), partial(_figures, runner))
 
 
-def _figures(bench: Bench, row: Row, resolved: Resolved) -> Row:
-    truth, row = bench.truth, scored(bench, row, resolved.entities)
+def _figures(runner: Runner, row: Row, resolved: Resolved) -> Row:
+    truth, row = runner.truth, scored(runner, row, resolved.entities)
     known, matches = truth.judge(*resolved.likely)
     figures = row.figures | calibration(resolved.scores[known], matches[known])
     if truth.kind != "sample":
@@ -86,9 +86,9 @@ def _figures(bench: Bench, row: Row, resolved: Resolved) -> Row:
     return evolve(row, figures=figures)
 
 
-def scored(bench: Bench, row: Row, entities: Rows) -> Row:
+def scored(runner: Runner, row: Row, entities: Rows) -> Row:
     """The row with the pairwise figures of these entities."""
-    truth = bench.truth
+    truth = runner.truth
     right, joined = truth.agreement(entities)
     precision, recall = truth.bootstrap.ratio(right, joined), truth.bootstrap.ratio(right, truth.matches)
     f1 = precision.harmonic_mean(recall)

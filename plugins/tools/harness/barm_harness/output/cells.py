@@ -2,8 +2,8 @@
 
 import math
 
+from ..bootstrap import ROUNDING, Difference
 from ..rows import Row, Section
-from ..tallies import ROUNDING, Difference
 
 INTERVALS = (
     "Differences are in points out of 100, with a 95% interval from a paired bootstrap over entities. "

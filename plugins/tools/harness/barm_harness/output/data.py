@@ -10,8 +10,8 @@ from attrs import asdict
 
 import barm_core as barm
 
+from ..bootstrap import RESAMPLES, Difference
 from ..rows import Row
-from ..tallies import RESAMPLES, Difference
 
 if TYPE_CHECKING:
     from ..report import Report

@@ -22,7 +22,7 @@ _TRAITS: dict[str, tuple[Callable[..., Floats], str, str]] = {
 
 
 def at_peak(study: Study) -> Section:
-    judged, family, rows = study.judgements, study.battery.family, []
+    judged, family, rows = study.judgements, study.measure_set.family, []
     rivals = {
         name: union(*(pairs for measure, pairs in study.best.items() if family(measure) != name)).keys
         for name in study.leaders

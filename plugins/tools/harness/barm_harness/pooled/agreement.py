@@ -20,10 +20,10 @@ _HEADINGS = (
 
 
 def between(study: Study) -> Section:
-    judged, measures = study.judgements, study.battery.measures
+    judged, measures = study.judgements, study.measure_set.measures
     tops = {measure: study.best[measure][: study.even] for measure in study.peaks}
     pooled = union(*tops.values())
-    scores = study.battery.scores(pooled.left, pooled.right).astype(np.float64)
+    scores = study.measure_set.scores(pooled.left, pooled.right).astype(np.float64)
     pearson, spearman = _correlations(scores), _correlations(rankdata(scores, axis=1, nan_policy="omit"))
     found = {measure: pairs[judged.worth(pairs) > 0] for measure, pairs in tops.items()}
     rows = []
@@ -55,7 +55,7 @@ def _correlations(scores: Floats) -> Floats:
 def _chart(study: Study, rows: list[Row]) -> Chart:
     best, total, series = next(iter(study.peaks)), study.judgements.wanted.scores.sum(), []
     for family in study.leaders:
-        if own := [row for row in rows if (row.group, study.battery.family(row.name)) == (best, family)]:
+        if own := [row for row in rows if (row.group, study.measure_set.family(row.name)) == (best, family)]:
             own.sort(key=lambda row: -row.figures["added"])
             shared, added = ([row.figures[key] / total for row in own] for key in ("shared", "added"))
             series.append(Series(family, shared, added, labels=[own[0].name, *[""] * (len(own) - 1)]))

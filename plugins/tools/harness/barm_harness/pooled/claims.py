@@ -4,8 +4,8 @@ import numpy as np
 
 from barm_core import Mask, Rows
 
+from ..bootstrap import Figure
 from ..experiments.paper import Check
-from ..tallies import Figure
 from .study import Study, union
 
 _EASY = 100  # best pairs
@@ -18,7 +18,7 @@ def checks(study: Study) -> list[Check]:
 
 def _of_measures(study: Study) -> list[Check]:
     def surest(family: str) -> str | None:
-        own = [measure for measure in study.peaks if study.battery.family(measure) == family]
+        own = [measure for measure in study.peaks if study.measure_set.family(measure) == family]
         return max(own, key=lambda measure: study.judgements.worth(study.best[measure][:_EASY]).sum(), default=None)
 
     words, sequence, grams, context = map(study.leaders.get, [_WORDS, _SEQUENCE, _GRAMS, _CONTEXT])

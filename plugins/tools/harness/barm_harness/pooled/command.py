@@ -15,9 +15,9 @@ _POOLING = find_spec("barm_questions") is not None
 def _label_options(command: Callable[..., None]) -> Callable[..., None]:
     if not _POOLING:
         return command
-    from barm_questions import material_options, pool_options
+    from barm_questions import dataset_options, pool_options
 
-    return pool_options(material_options(command))
+    return pool_options(dataset_options(command))
 
 
 @click.command(context_settings={"ignore_unknown_options": not _POOLING})

@@ -7,12 +7,12 @@ from typing import Any
 from attrs import evolve
 
 from barm_core import BarmError
-from barm_questions import DEPTH, NEAREST, Battery, Material
+from barm_questions import DEPTH, NEAREST, Dataset, MeasureSet
 
-from ..lineup import several
+from ..benchmarks import sha256
+from ..participants import several
 from ..report import Findings, Report
 from ..rows import Section
-from ..sets import sha256
 from . import accuracy, agreement, claims, simulation
 from .judgements import Judgements, entities_in
 from .study import Study
@@ -41,12 +41,12 @@ def rank(
     depths = sorted(set(several(at) or [*(m for m in _DEPTHS if m < depth), depth]))
     if min(*depths, depth) < 1 or max(*depths, depth) > _DEEPEST:
         raise BarmError(f"the measures are ranked by their best pairs; give --depth and --at from 1 to {_DEEPEST:,}")
-    material = Material.read(*data, **reading)
-    answers = entities_in(reading.get("spans"), material) if truth is None else truth
-    judgements = Judgements.read(answers, material, credit, seed)
-    battery = Battery.of(material, several(measure), several(good), all_pairs, judgements.without)
+    dataset = Dataset.read(*data, **reading)
+    answers = entities_in(reading.get("spans"), dataset) if truth is None else truth
+    judgements = Judgements.read(answers, dataset, credit, seed)
+    measure_set = MeasureSet.of(dataset, several(measure), several(good), all_pairs, judgements.without)
     deep_enough = min(2 * len(judgements.wanted), _DEEPEST)
-    study = Study.of(battery, judgements, max(*depths, depth, deep_enough), nearest)
+    study = Study.of(measure_set, judgements, max(*depths, depth, deep_enough), nearest)
     sections = [
         accuracy.at_peak(study),
         accuracy.at_depths(study, depths),
@@ -74,11 +74,12 @@ def _short(path: str | os.PathLike[str]) -> str:
 
 
 def _description(study: Study, credit: float | None) -> str:
-    battery, judged = study.battery, study.judgements
-    things = "spellings" if battery.material.corpus else "distinct records"
+    measure_set, judged = study.measure_set, study.judgements
+    things = "spellings" if measure_set.dataset.corpus else "distinct records"
     text = (
-        f"{battery.kept.sum():,} {things} and {(judged.wanted.scores == 1).sum():,} matches. Each of {len(study.best)} "
-        f"measures scored {'all' if battery.all_pairs else 'the blockers’'} {len(battery):,} pairs."
+        f"{measure_set.kept.sum():,} {things} and {(judged.wanted.scores == 1).sum():,} matches. "
+        f"Each of {len(study.best)} measures scored {'all' if measure_set.all_pairs else 'the blockers’'} "
+        f"{len(measure_set):,} pairs."
     )
     if left_out := judged.without.sum():
         text += f" {left_out:,} more are left out, as {'having no entity' if judged.whole else 'discarded'}."

@@ -10,9 +10,9 @@ from scipy.sparse import coo_array, csgraph
 
 import barm_core as barm
 from barm_core import BarmError, Floats, Mask, Rows
-from barm_questions import Answers, Material, Ranking
+from barm_questions import Answers, Dataset, Ranking
 
-from ..tallies import Bootstrap, Figure
+from ..bootstrap import Bootstrap, Figure
 from ..truth_files import read_truth
 
 _LOTS = 500  # fewer than elsewhere, since every pair of measures gets an interval
@@ -31,11 +31,11 @@ class Judgements:
     seed: int
 
     @classmethod
-    def read(cls, data: Any, material: Material, credit: float | None, seed: int) -> Self:
+    def read(cls, data: Any, dataset: Dataset, credit: float | None, seed: int) -> Self:
         """With no `credit`, uncertain pairs are ignored."""
         given = barm.Input.read(data, "the truth")
         whole = "label" not in {name.strip().lower() for name in given.frame.columns}
-        pairs, without = _true_pairs(data, material) if whole else _labelled_pairs(data, material, credit)
+        pairs, without = _true_pairs(data, dataset) if whole else _labelled_pairs(data, dataset, credit)
         pairs = pairs.unique(["low", "high"]).sort("low", "high")
         listed = Ranking(*(pairs[name].to_numpy() for name in ("low", "high", "worth")))
         if not (listed.scores == 1).any():
@@ -102,23 +102,23 @@ class Judgements:
         return np.where(self._keys[places] == keys, places, -1)
 
 
-def entities_in(spans: Any, material: Material) -> pl.DataFrame:
+def entities_in(spans: Any, dataset: Dataset) -> pl.DataFrame:
     """From the spans' column `entity`: each spelling's cluster is the entity that it names most often."""
     given = barm.Input.read({} if spans is None else spans, "the spans")
     column = next((name for name in given.frame.columns if name.strip().lower() == "entity"), None)
-    if material.corpus is None or column is None:
+    if dataset.corpus is None or column is None:
         raise BarmError("ranking needs to know some answers; give --truth, or spans with a column named entity")
-    named = material.corpus.mentions.select(id="text", cluster=given.text(column)).drop_nulls()
-    named = named.filter(pl.col("id").is_in(material.ids.implode()))
+    named = dataset.corpus.mentions.select(id="text", cluster=given.text(column)).drop_nulls()
+    named = named.filter(pl.col("id").is_in(dataset.ids.implode()))
     return named.group_by("id").agg(pl.col("cluster").mode().min())
 
 
-def _labelled_pairs(data: Any, material: Material, credit: float | None) -> tuple[pl.DataFrame, Mask]:
-    answers = Answers.of(barm.Labels.read(data), material, transitive=False)
+def _labelled_pairs(data: Any, dataset: Dataset, credit: float | None) -> tuple[pl.DataFrame, Mask]:
+    answers = Answers.of(barm.Labels.read(data), dataset, transitive=False)
     # An answer outranks a doubt about the same pair.
     given = answers.given.filter((pl.col("verdict") != "uncertain") | (pl.len().over("low", "high") == 1))
     for low, high, _ in given.filter(pl.len().over("low", "high") > 1).head(1).iter_rows():
-        one, other = material.ids[low], material.ids[high]
+        one, other = dataset.ids[low], dataset.ids[high]
         raise BarmError(f"{one!r} and {other!r}, or copies of them, are labelled both ways; keep one label")
     worths = {"match": 1.0, "non-match": 0.0, "uncertain": np.nan if credit is None else credit}
     return given.with_columns(
@@ -126,8 +126,8 @@ def _labelled_pairs(data: Any, material: Material, credit: float | None) -> tupl
     ), answers.discarded
 
 
-def _true_pairs(data: Any, material: Material) -> tuple[pl.DataFrame, Mask]:
-    truth, table = read_truth(data, material.job, 0), material.table
+def _true_pairs(data: Any, dataset: Dataset) -> tuple[pl.DataFrame, Mask]:
+    truth, table = read_truth(data, dataset.job, 0), dataset.table
     if truth.listed:
         one, other = truth.rows[truth.listed.left], truth.rows[truth.listed.right]
     else:

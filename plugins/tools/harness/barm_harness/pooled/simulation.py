@@ -30,7 +30,7 @@ def simulate(study: Study, depth: int) -> Section:
             recall, missed = judged.recall(known), judged.wanted[~np.isin(judged.wanted.keys, known.keys)]
             figures = {"recall": recall.value, "missed": len(missed), "missed_share": 1 - recall.value}
             rows.append(Row(name, setting, figures=figures | {"pooled": pairs.height}, score=recall))
-    texts = study.battery.material.texts.str.head(_LONGEST)
+    texts = study.measure_set.dataset.texts.str.head(_LONGEST)
     some = missed.best_first()[:_EXAMPLES]
     examples = "; ".join(f"{texts[int(a)]} / {texts[int(b)]}" for a, b in zip(some.left, some.right, strict=True))
     method = (
@@ -43,7 +43,7 @@ def simulate(study: Study, depth: int) -> Section:
 
 def _matches_known(study: Study, asked: pl.DataFrame, transitive: bool) -> Ranking:
     given = asked.select("low", "high", verdict=pl.lit("match")).filter(study.judgements.worth(_pairs(asked)) == 1)
-    answers = Answers(study.battery.material.table, given, study.judgements.without, transitive)
+    answers = Answers(study.measure_set.dataset.table, given, study.judgements.without, transitive)
     return union(_pairs(given), _pairs(answers.inferred))
 
 

@@ -8,10 +8,10 @@ from attrs import frozen
 
 import barm_core as barm
 from barm_core import Floats
-from barm_questions import Battery, Ranking
+from barm_questions import MeasureSet, Ranking
 
+from ..bootstrap import Figure
 from ..rows import Row
-from ..tallies import Figure
 from .judgements import Judgements
 
 
@@ -19,18 +19,18 @@ from .judgements import Judgements
 class Study:
     """`best` has each measure's best pairs down to `depth`."""
 
-    battery: Battery
+    measure_set: MeasureSet
     judgements: Judgements
     best: dict[str, Ranking]
     nearest: dict[str, Ranking]
     depth: int
 
     @classmethod
-    def of(cls, battery: Battery, judgements: Judgements, depth: int, nearest: int) -> Self:
+    def of(cls, measure_set: MeasureSet, judgements: Judgements, depth: int, nearest: int) -> Self:
         """Ignored pairs leave before the best are taken."""
-        deeper, near = battery.scan(depth + judgements.ignored, nearest if judgements.whole else 0)
+        deeper, near = measure_set.scan(depth + judgements.ignored, nearest if judgements.whole else 0)
         best = {measure: pairs[~np.isnan(judgements.worth(pairs))][:depth] for measure, pairs in deeper.items()}
-        return cls(battery, judgements, best, near, depth)
+        return cls(measure_set, judgements, best, near, depth)
 
     @property
     def even(self) -> int:
@@ -53,22 +53,22 @@ class Study:
         """Each family's best measure, the best family first."""
         leaders: dict[str, str] = {}
         for measure in self.peaks:
-            leaders.setdefault(self.battery.family(measure), measure)
+            leaders.setdefault(self.measure_set.family(measure), measure)
         return leaders
 
     @cached_property
     def traits(self) -> dict[str, Floats]:
         """Of each row."""
-        material = self.battery.material
-        lengths, words = material.texts.str.len_chars(), material.texts.str.count_matches(r"\S+")
-        traits = {"length": lengths.to_numpy(), "words": words.to_numpy(), "frequency": material.frequencies}
+        dataset = self.measure_set.dataset
+        lengths, words = dataset.texts.str.len_chars(), dataset.texts.str.count_matches(r"\S+")
+        traits = {"length": lengths.to_numpy(), "words": words.to_numpy(), "frequency": dataset.frequencies}
         return {name: values.astype(np.float64) for name, values in traits.items()}
 
     def row(self, measure: str, figures: dict[str, Figure | float], score: str, group: str = "") -> Row:
         chosen = figures[score]
         return Row(
             measure,
-            "" if group else self.battery.family(measure),
+            "" if group else self.measure_set.family(measure),
             group,
             {key: float(figure.value if isinstance(figure, Figure) else figure) for key, figure in figures.items()},
             chosen if isinstance(chosen, Figure) else None,

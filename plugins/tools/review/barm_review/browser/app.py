@@ -7,18 +7,18 @@ from flask import Flask, Response
 from jinja2 import StrictUndefined
 
 from barm_core import BarmError
-from barm_questions import Material
+from barm_questions import Dataset
 
 from ..pages import STYLE
 from .records import Records
 
 
-def new_app(material: Material, path: str | os.PathLike[str], tabs: dict[str, list[str]], **known: object) -> Flask:
+def new_app(dataset: Dataset, path: str | os.PathLike[str], tabs: dict[str, list[str]], **known: object) -> Flask:
     """Each tab lists its views. Every template sees what is `known`, and Flask escapes whatever they print."""
     app = Flask(__name__)
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.globals.update(
-        known, path=path, tabs=tabs, records=Records(material), in_text=material.corpus is not None
+        known, path=path, tabs=tabs, records=Records(dataset), in_text=dataset.corpus is not None
     )
     app.jinja_env.filters.update(n="{:,}".format, basename=lambda path: Path(path).name)
 

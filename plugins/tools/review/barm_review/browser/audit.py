@@ -10,7 +10,7 @@ import polars as pl
 from attrs import define, field
 
 import barm_core as barm
-from barm_questions import Answers, Material
+from barm_questions import Answers, Dataset
 
 from .intervals import Strata
 from .records import rows_named
@@ -27,25 +27,25 @@ _SAMPLE = "left_id", "right_id", "stratum", "pairs_in_stratum"
 class Audit:
     """`sheet` has a line per sampled pair. If not `current`, the sample was drawn from another run than today's."""
 
-    material: Material
+    dataset: Dataset
     path: str | os.PathLike[str]
     sheet: pl.DataFrame
     current: bool = True
-    history: list[int] = field(factory=list, init=False)  # the lines answered in this sitting
+    history: list[int] = field(factory=list, init=False)  # the lines answered in this session
     _lock: threading.Lock = field(factory=threading.Lock, init=False)
 
     @classmethod
-    def of(cls, material: Material, result: barm.Result, path: str | os.PathLike[str], size: int) -> Self:
+    def of(cls, dataset: Dataset, result: barm.Result, path: str | os.PathLike[str], size: int) -> Self:
         """Start the file or resume it. A larger `size` extends a sample of the same run."""
         saved = _read(path) if Path(path).is_file() and Path(path).stat().st_size else None
-        sheet = _drawn(material, result, size if saved is None else max(size, saved.height))
+        sheet = _drawn(dataset, result, size if saved is None else max(size, saved.height))
         if saved is not None:
             before, now = (lines.select(_SAMPLE).sort(_SAMPLE) for lines in (saved, sheet.head(saved.height)))
             if not (current := before.equals(now)) or saved.height == sheet.height:
-                return cls(material, path, saved, current)
+                return cls(dataset, path, saved, current)
             sheet = pl.concat([saved, sheet[saved.height :]], how="diagonal")
         barm.source_for(path).write(sheet, os.fspath(path))
-        return cls(material, path, sheet)
+        return cls(dataset, path, sheet)
 
     @property
     def answered(self) -> int:
@@ -55,7 +55,7 @@ class Audit:
         """The first line without an answer, and its two rows."""
         if (line := self.sheet["answer"].index_of(None)) is None:
             return None
-        return line, rows_named(self.material, self.sheet["left_id"][line], self.sheet["right_id"][line])
+        return line, rows_named(self.dataset, self.sheet["left_id"][line], self.sheet["right_id"][line])
 
     def answer(self, line: int, answer: str) -> None:
         if answer not in ANSWERS:
@@ -85,7 +85,7 @@ class Audit:
         return Strata(*(column.to_numpy() for column in self.tally.drop("stratum")))
 
     def _save(self, line: int, answer: str | None) -> None:
-        """What an editor or another sitting has saved meanwhile must not be lost."""
+        """What an editor or another session has saved meanwhile must not be lost."""
         sheet = _read(self.path) if Path(self.path).is_file() else self.sheet
         ids = self.sheet[line]
         asked = (pl.col("left_id") == ids["left_id"].item()) & (pl.col("right_id") == ids["right_id"].item())
@@ -94,25 +94,25 @@ class Audit:
         self.sheet = sheet
 
 
-def population(material: Material, result: barm.Result) -> tuple[barm.PositioningMatrix, barm.Mask, barm.Floats]:
+def population(dataset: Dataset, result: barm.Result) -> tuple[barm.PositioningMatrix, barm.Mask, barm.Floats]:
     """The pairs that were compared or matched, less any that the labels settle: each one's verdict and score."""
-    resolution, labels = result.resolution, material.job.options.labels
-    answers = Answers.of(labels if isinstance(labels, barm.Labels) else barm.Labels.read(labels), material)
+    resolution, labels = result.resolution, dataset.job.options.labels
+    answers = Answers.of(labels if isinstance(labels, barm.Labels) else barm.Labels.read(labels), dataset)
     pairs = resolution.compared | resolution.matches
     unlabelled = pairs[~answers.settle(pl.DataFrame({"low": pairs.left, "high": pairs.right}))]
     matched = resolution.entities[unlabelled.left] == resolution.entities[unlabelled.right]
     return unlabelled, matched, np.append(resolution.scores, 0)[resolution.compared.find(unlabelled)]
 
 
-def _drawn(material: Material, result: barm.Result, size: int) -> pl.DataFrame:
-    pairs, matched, scores = population(material, result)
+def _drawn(dataset: Dataset, result: barm.Result, size: int) -> pl.DataFrame:
+    pairs, matched, scores = population(dataset, result)
     if not len(pairs):
         raise barm.BarmError("this run compared no pair that is not labelled already, so there is nothing to audit")
     strata = stratify(matched, scores)
     sample = draw(strata, size, seed=0)
     columns = (
-        material.ids.gather(pairs.left[sample]),
-        material.ids.gather(pairs.right[sample]),
+        dataset.ids.gather(pairs.left[sample]),
+        dataset.ids.gather(pairs.right[sample]),
         None,
         pl.Series(list(STRATA)).gather(strata[sample]),
         np.bincount(strata)[strata[sample]],

@@ -18,7 +18,7 @@ _EARLIER = (
 
 def auditing_app(audit: Audit) -> Flask:
     tabs = {"Audit": ["question"], "Figures": ["figures"]}
-    app = new_app(audit.material, audit.path, tabs, audit=audit, warning="" if audit.current else _EARLIER)
+    app = new_app(audit.dataset, audit.path, tabs, audit=audit, warning="" if audit.current else _EARLIER)
 
     @app.get("/")
     def question() -> ResponseReturnValue:

@@ -30,8 +30,8 @@ def audit(data: tuple[str, ...], path: str, size: int, port: int, no_open: bool,
 
     resumable(path)
     with barm.progress_bars():
-        material = read(data, options, path)
-        sample = Audit.of(material, material.job.run(), path, size)
+        dataset = read(data, options, path)
+        sample = Audit.of(dataset, dataset.job.run(), path, size)
     if sample.question():
         serve(auditing_app(sample), port, opened=not no_open)
     click.echo(summary(sample))

@@ -9,7 +9,7 @@ import polars as pl
 from attrs import frozen
 
 import barm_core as barm
-from barm_questions import Answers, Material
+from barm_questions import Answers, Dataset
 
 Verdicts = list[tuple[tuple[int, int], str]]
 
@@ -77,19 +77,19 @@ class Entities:
         return by_entity.agg(size=pl.len().cast(pl.Int32), weakest=pl.min("score"), rival=pl.max("rival"))
 
 
-def search(material: Material, words: str) -> barm.Rows:
+def search(dataset: Dataset, words: str) -> barm.Rows:
     """The rows whose record, as the input has it, holds each of the words."""
 
     def lines() -> pl.Series:
-        if material.corpus:
-            return material.job.inputs[0].text("text").str.to_lowercase()
-        tables = (pl.DataFrame(map(given.text, given.frame.columns)) for given in material.job.inputs)
+        if dataset.corpus:
+            return dataset.job.inputs[0].text("text").str.to_lowercase()
+        tables = (pl.DataFrame(map(given.text, given.frame.columns)) for given in dataset.job.inputs)
         whole = pl.concat_str(
             pl.col(pl.String), pl.col(pl.List(pl.String)).list.join(" "), separator=" ", ignore_nulls=True
         )
         return pl.concat(table.select(line=whole.str.to_lowercase()) for table in tables)["line"]
 
-    found = material.table.members.with_columns(line=material.table.view("review: lines to search", lines))
+    found = dataset.table.members.with_columns(line=dataset.table.view("review: lines to search", lines))
     for word in words.lower().split():
         found = found.filter(pl.col("line").str.contains(word, literal=True))
     return found["row"].to_numpy()

@@ -7,7 +7,7 @@ from flask import Flask, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 import barm_core as barm
-from barm_questions import Sitting
+from barm_questions import LabellingLoop
 
 from .. import Review
 from ..pages import explanation
@@ -22,20 +22,20 @@ _PER_PAGE = 20
 _NEIGHBOURS = 5
 
 
-def label_on_a_page(sitting: Sitting, port: int = 0, opened: bool = True) -> None:
+def label_on_a_page(loop: LabellingLoop, port: int = 0, opened: bool = True) -> None:
     """Serve the pages until Ctrl-C."""
-    serve(labelling_app(sitting), port, opened)
+    serve(labelling_app(loop), port, opened)
 
 
-def labelling_app(sitting: Sitting) -> Flask:
-    session, material, table = sitting.session, sitting.session.material, sitting.session.material.table
+def labelling_app(loop: LabellingLoop) -> Flask:
+    session, dataset, table = loop.session, loop.session.dataset, loop.session.dataset.table
     notices: list[str] = []  # for the next page
     steps: list[str] = []  # what an undo would take back
-    app = new_app(material, session.path, _TABS, sitting=sitting, notices=notices, most=MOST_RECORDS)
+    app = new_app(dataset, session.path, _TABS, loop=loop, notices=notices, most=MOST_RECORDS)
     entities_of = lru_cache(1)(Entities)
 
     def current() -> Entities:
-        return entities_of(sitting.result().resolution, session.answers)
+        return entities_of(loop.result().resolution, session.answers)
 
     def rows_in(field: str) -> list[int]:
         words = " ".join(request.form.getlist(field)).split()
@@ -58,11 +58,11 @@ def labelling_app(sitting: Sitting) -> Flask:
 
     @app.template_global("why")
     def why_link(one: int, other: int, then: str | None = None) -> str:
-        return url_for("why", left=material.ids[min(one, other)], right=material.ids[max(one, other)], then=then)
+        return url_for("why", left=dataset.ids[min(one, other)], right=dataset.ids[max(one, other)], then=then)
 
     @app.get("/")
     def question() -> str:
-        return render_template("question.html", pair=sitting.question())
+        return render_template("question.html", pair=loop.question())
 
     @app.get("/entities")
     def entities() -> str:
@@ -70,7 +70,7 @@ def labelling_app(sitting: Sitting) -> Flask:
         if order not in ORDERS:
             abort(400)
         found = current()
-        listed = found.listed(order, search(material, words) if words else None)
+        listed = found.listed(order, search(dataset, words) if words else None)
         start = max(request.args.get("start", 0, int), 0)
         shown = {"shown": listed.slice(min(start, listed.height), _PER_PAGE), "start": start, "total": listed.height}
         return render_template(
@@ -82,7 +82,7 @@ def labelling_app(sitting: Sitting) -> Flask:
         found, words = current(), request.args.get("q", "").strip()
         others = found.neighbours(row)
         if words:
-            named = found.listed("largest", search(material, words))
+            named = found.listed("largest", search(dataset, words))
             named = named.filter(pl.col("entity") != found.resolution.entities[row])
             others = named.join(others, on="entity", how="left").sort(-pl.col("score"), "entity", nulls_last=True)
         return render_template("entity.html", found=found, row=row, words=words, others=others.head(_NEIGHBOURS))
@@ -93,10 +93,10 @@ def labelling_app(sitting: Sitting) -> Flask:
         if not all(ids):
             return render_template("why.html", ids=ids, pair=None, problem="")
         try:
-            pair = rows_named(material, *ids)
+            pair = rows_named(dataset, *ids)
         except barm.BarmError as error:
             return render_template("why.html", ids=ids, pair=None, problem=str(error))
-        told = explanation(Review(sitting.result()).explain_rows(*pair))
+        told = explanation(Review(loop.result()).explain_rows(*pair))
         return render_template("why.html", ids=ids, pair=pair, problem="", told=told)
 
     @app.post("/answer")
@@ -104,30 +104,28 @@ def labelling_app(sitting: Sitting) -> Flask:
         rows, verdict = rows_in("rows"), request.form["verdict"]
         if len(rows) != 2 or not len(barm.BlockingMatrix.from_pairs(table, rows[:1], rows[1:])):
             abort(400)
-        sitting.answer((rows[0], rows[1]), verdict)
+        loop.answer((rows[0], rows[1]), verdict)
         to = url_for("question") if "then" in request.args else None
-        return saved(f"{material.ids[rows[0]]} and {material.ids[rows[1]]}, {verdict}", to)
+        return saved(f"{dataset.ids[rows[0]]} and {dataset.ids[rows[1]]}, {verdict}", to)
 
     @app.post("/discard/<int:row>")
     def discard(row: int) -> ResponseReturnValue:
-        sitting.discard(row)
-        return saved(f"{material.ids[row]}, discarded")
+        loop.discard(row)
+        return saved(f"{dataset.ids[row]}, discarded")
 
     @app.post("/split")
     def split_off() -> ResponseReturnValue:
         rows, chosen = rows_in("rows"), rows_in("chosen")
-        sitting.regroup(verdicts := split(table, rows, chosen))
+        loop.regroup(verdicts := split(table, rows, chosen))
         return saved(f"a split, as {counted(len(verdicts), 'label')}", url_for("entity", row=min({*rows} - {*chosen})))
 
     @app.post("/merge")
     def merge_all() -> ResponseReturnValue:
-        sitting.regroup(verdicts := merge(session.answers, rows := rows_in("rows")))
+        loop.regroup(verdicts := merge(session.answers, rows := rows_in("rows")))
         return saved(f"one entity, as {counted(len(verdicts), 'label')}", url_for("entity", row=rows[0]))
 
     @app.post("/undo")
     def undo() -> ResponseReturnValue:
-        return done(
-            f"Taken back: {steps.pop()}" if sitting.undo() else "There is nothing of this sitting to take back."
-        )
+        return done(f"Taken back: {steps.pop()}" if loop.undo() else "There is nothing of this session to take back.")
 
     return app

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from attrs import frozen
 
 import barm_core as barm
-from barm_questions import Material, printable, shortened
+from barm_questions import Dataset, printable, shortened
 
 from .marking import Piece, marked, shared
 
@@ -30,16 +30,16 @@ class Record(NamedTuple):
 
 @frozen
 class Records:
-    material: Material
+    dataset: Dataset
 
     def __getitem__(self, row: int) -> Record:
-        material, row = self.material, int(row)
-        values = {heading: printable(shortened(text, _LONGEST)) for heading, text in material.describe(row).items()}
-        if material.corpus is None:
-            source = material.sources[material.table.source[row]] if len(material.sources) > 1 else ""
-            return Record(row, material.ids[row], source, int(material.table.counts[row]), values, [])
+        dataset, row = self.dataset, int(row)
+        values = {heading: printable(shortened(text, _LONGEST)) for heading, text in dataset.describe(row).items()}
+        if dataset.corpus is None:
+            source = dataset.sources[dataset.table.source[row]] if len(dataset.sources) > 1 else ""
+            return Record(row, dataset.ids[row], source, int(dataset.table.counts[row]), values, [])
         passages = [_PASSAGE.match(values.pop(heading)) for heading in list(values) if heading.startswith("mention")]
-        return Record(row, material.ids[row], "", 1, values, [found.groups() for found in passages if found])
+        return Record(row, dataset.ids[row], "", 1, values, [found.groups() for found in passages if found])
 
     def of(self, rows: Iterable[int]) -> list[Record]:
         return [self[row] for row in rows]
@@ -49,20 +49,20 @@ class Records:
         headings = dict.fromkeys(heading for record in records for heading in record.values)
         return [heading for heading in headings if any(record.values.get(heading) for record in records)]
 
-    def foils(self, records: Sequence[Record]) -> list[Values]:
+    def references(self, records: Sequence[Record]) -> list[Values]:
         """What each record is marked against: the other of two, or what most of several share."""
         if len(records) == 2:
             return [record.values for record in reversed(records)]
         usual = {name: shared([record.values.get(name, "") for record in records]) for name in self.headings(records)}
         return [usual] * len(records)
 
-    def cell(self, record: Record, foil: Values, heading: str) -> list[Piece]:
+    def cell(self, record: Record, reference: Values, heading: str) -> list[Piece]:
         """Empty if the value is missing."""
         value = record.values.get(heading, "")
-        return marked(value, foil.get(heading, "") if self.material.is_compared(heading) else "") if value else []
+        return marked(value, reference.get(heading, "") if self.dataset.is_compared(heading) else "") if value else []
 
 
-def rows_named(material: Material, left_id: str, right_id: str) -> tuple[int, int]:
+def rows_named(dataset: Dataset, left_id: str, right_id: str) -> tuple[int, int]:
     """The lower first."""
     named = barm.Labels.read({"left_id": [left_id], "right_id": [right_id], "label": ["?"]})
-    return named.by_row(material.table, material.sources).select("low", "high").row(0)
+    return named.by_row(dataset.table, dataset.sources).select("low", "high").row(0)

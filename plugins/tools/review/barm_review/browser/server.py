@@ -38,19 +38,19 @@ def serve(app: Flask, port: int, opened: bool) -> None:
         listening = socket.create_server((_LOOPBACK, port))
     except OSError as error:
         raise BarmError(f"port {port} is taken or not allowed; give another, or leave out --port") from error
-    door, origin = Door(app), f"http://{_LOOPBACK}:{listening.getsockname()[1]}"
+    gate, origin = TokenGate(app), f"http://{_LOOPBACK}:{listening.getsockname()[1]}"
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     sys.setswitchinterval(0.0002)  # a request takes the GIL back from the refit hundreds of times, by default in 5 ms
-    server = create_server(door, sockets=[listening])
-    click.echo(f"The page is at {origin}/{door.token}/\nPress Ctrl-C here when you are done.")
+    server = create_server(gate, sockets=[listening])
+    click.echo(f"The page is at {origin}/{gate.token}/\nPress Ctrl-C here when you are done.")
     if opened:
-        threading.Thread(target=webbrowser.open, args=[f"{origin}/{door.ticket()}"], daemon=True).start()
+        threading.Thread(target=webbrowser.open, args=[f"{origin}/{gate.ticket()}"], daemon=True).start()
     server.run()
     listening.close()
 
 
 @define
-class Door:
+class TokenGate:
     """The token is in the path, since a cookie would also go to every other server on this machine."""
 
     app: Flask
