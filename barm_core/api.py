@@ -2,13 +2,17 @@
 
 from typing import Any
 
-from .flow import Job
-from .inputs import read_all
-from .matrices import BlockingMatrix
-from .options import Options
-from .plan import Plan
-from .result import Result
-from .scoring import judge
+import polars as pl
+
+from .contracts.matrices import BlockingMatrix
+from .contracts.plan import Plan
+from .flow.model import Model
+from .flow.options import Options
+from .flow.prepare import plan_for
+from .io.inputs import read_all
+from .job import Job
+from .results.given_pairs import GivenPairs
+from .results.result import Result
 
 
 def link(left: Any, right: Any, **options: Any) -> Result:
@@ -27,6 +31,13 @@ def score(*tables: Any, pairs: Any, **options: Any) -> Any:
     return job.inputs[0].hand_back(judge(job, pairs)[0])
 
 
+def judge(job: Job, pairs: Any) -> tuple[pl.DataFrame, Model]:
+    """The pairs join the candidates of a whole run, so that they have rivals. Returns their scores, and the model."""
+    given = GivenPairs.read(pairs, job.table, [each.name for each in job.inputs])
+    run = job.resolved(job.block() | BlockingMatrix.from_pairs(job.table, given.rows.left, given.rows.right))
+    return given.judged_by(run), run.model
+
+
 def block(*tables: Any, **options: Any) -> BlockingMatrix:
     """Only the candidate pairs: across two tables, or within one."""
     return Job.of(*tables, **options).block()
@@ -36,4 +47,4 @@ def infer_plan(*tables: Any, linking: bool | None = None, **options: Any) -> Pla
     """The plan that a run would follow. Two tables are taken as a link unless `linking` is false."""
     linking = len(tables) == 2 if linking is None else linking
     chosen = Options(**options)
-    return chosen.plan_for(read_all(tables, linking, chosen.reading(len(tables))), linking)
+    return plan_for(chosen, read_all(tables, linking, chosen.reading(len(tables))), linking)

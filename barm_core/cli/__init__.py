@@ -9,8 +9,8 @@ from typing import Any
 
 import click
 
-from .. import registry
-from ..errors import BarmError, PluginError, without_passwords
+from ..basics.errors import BarmError, PluginError, without_passwords
+from ..plugins import registry
 from . import jobs, plugins, score
 
 

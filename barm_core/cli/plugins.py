@@ -10,8 +10,9 @@ from typing import Any, Literal, get_args, get_origin
 
 import click
 
-from .. import registry
-from ..errors import PluginError, unknown
+from ..basics.errors import PluginError, unknown
+from ..plugins import registry
+from ..plugins.catalogue import installer
 
 _TYPES = {int: "whole number", float: "number", bool: "true or false", str: "text", tuple[str, ...]: "names, as A+B"}
 
@@ -39,7 +40,7 @@ def _title(package: Any) -> str:
 def _list() -> None:
     """Imports no plugin."""
     if not any(map(registry.installed, registry.GROUPS)):
-        click.echo(f"No plugins are installed. In BARM's folder, run: {registry.installer()} ./plugins/default")
+        click.echo(f"No plugins are installed. In BARM's folder, run: {installer()} ./plugins/default")
     for kind in filter(registry.installed, registry.GROUPS):
         click.echo(f"{kind.capitalize().removesuffix('s')}s")
         by_package: dict[Any, list[str]] = defaultdict(list)

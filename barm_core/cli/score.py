@@ -23,7 +23,7 @@ def score(
     left: str, right: str | None, pairs: str, output: str, save_model: str | None, quiet: bool, **options: Any
 ) -> None:
     """Judge given pairs of records: across LEFT and RIGHT, or within LEFT."""
-    from ..scoring import judge
+    from ..api import judge
 
     tables = [left, right] if right else [left]
     check_command([*tables, pairs], options, output, save_model)

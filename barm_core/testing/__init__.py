@@ -7,9 +7,9 @@ from typing import Any
 from attrs import frozen
 from threadpoolctl import threadpool_limits
 
-from ..errors import unknown
-from ..inputs import Input
-from ..plan import Step
+from ..basics.errors import unknown
+from ..contracts.plan import Step
+from ..io.inputs import Input
 from . import blockers, clusterers, common, extensions, record_matchers, sources, trainers, value_matchers
 from .samples import BOOKS
 from .subject import Subject
@@ -50,7 +50,7 @@ class Check:
             found = str(error) if isinstance(error, AssertionError) else f"{type(error).__name__}: {error}"
             rule, remedy = (" ".join(part.split()) for part in str(inspect.getdoc(self.rule)).split("\n\n"))
             raise BrokenRule(
-                f"The {self.subject.kind} {self.subject.step.plugin!r} breaks the rule `{self}`: {rule}\n"
+                f"The {self.subject.kind} {self.subject.step.name!r} breaks the rule `{self}`: {rule}\n"
                 f"  Found: {found}\n  To mend it: {remedy}"
             ) from error
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from ..matrices import BlockingMatrix, ResolutionMatrix
-from ..table import Table
+from ..contracts.matrices import BlockingMatrix, ResolutionMatrix
+from ..contracts.table import Table
 from . import samples
 from .subject import Subject, require
 

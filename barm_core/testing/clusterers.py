@@ -6,12 +6,12 @@ import numpy as np
 import polars as pl
 from attrs import evolve
 
-from ..arrays import Floats, Rows
-from ..errors import BarmError
-from ..labels import Constraints
-from ..matrices import BlockingMatrix, PositioningMatrix, ResolutionMatrix
-from ..plan import Attribute
-from ..table import Table
+from ..basics.arrays import Floats, Rows
+from ..basics.errors import BarmError
+from ..contracts.constraints import Constraints
+from ..contracts.matrices import BlockingMatrix, PositioningMatrix, ResolutionMatrix
+from ..contracts.plan import Attribute
+from ..contracts.table import Table
 from . import samples
 from .subject import Subject, require, require_same
 

@@ -12,9 +12,8 @@ import attrs
 import numpy as np
 import polars as pl
 
-from .. import registry
-from ..plan import Step
-from ..unpackaged import Unpackaged
+from ..contracts.plan import Step
+from ..plugins import registry
 from . import blockers, clusterers, record_matchers, trainers, value_matchers
 from .subject import Subject, require, require_same
 
@@ -54,7 +53,7 @@ def same_elsewhere(*subjects: Subject) -> None:
 
     Do not use Python's `hash` or the order of a set, and do not let the answer depend on how work is shared out.
     """
-    subjects = tuple(subject for subject in subjects if not isinstance(subject.step.plugin, Unpackaged))
+    subjects = tuple(subject for subject in subjects if isinstance(subject.step.plugin, str))
     if not subjects:
         return
     asked = [[each.kind, each.step.plugin, each.step.options, each.sample.to_dicts()] for each in subjects]

@@ -4,10 +4,10 @@ import click
 import polars as pl
 from click.testing import CliRunner
 
-from .. import registry
-from ..inputs import Input
-from ..options import Options
-from ..plan import Attribute, Plan
+from ..contracts.plan import Attribute, Plan
+from ..flow.options import Options
+from ..io.inputs import Input
+from ..plugins import registry
 from . import samples
 from .subject import Subject, require
 

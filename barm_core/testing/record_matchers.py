@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 from attrs import evolve
 
-from ..adapters import Classifier
-from ..arrays import Floats, Mask
-from ..matrices import MatchingMatrix
+from ..basics.arrays import Floats, Mask
+from ..contracts.matrices import MatchingMatrix
+from ..plugins.adapters import Classifier
 from . import samples
 from .subject import Subject, require, require_same, stored
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from ..arrays import Mask
-from ..matrices import BlockingMatrix, Column, MatchingMatrix
-from ..plan import Prior
-from ..table import Table
+from ..basics.arrays import Mask
+from ..contracts.matrices import BlockingMatrix, Column, MatchingMatrix
+from ..contracts.plan import Prior
+from ..contracts.table import Table
 
 # The first column also holds names, numbers and dates, so that most measures find something to score.
 _TITLES = """Gooseberry Summer; The Ninth Allotment; A History of the Fens, Volume 1; A History of the Fens, Volume 2;

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import polars as pl
 
-from ..errors import BarmError
-from ..inputs import Input
+from ..basics.errors import BarmError
+from ..io.inputs import Input
 from . import samples
 from .subject import Subject, require
 
@@ -16,7 +16,7 @@ def _require_round_trips(subject: Subject, *frames: pl.DataFrame) -> None:
     if not hasattr(subject.new(), "write"):
         return
     with tempfile.TemporaryDirectory() as folder:
-        location = subject.location or str(Path(folder, f"sample.{subject.step.plugin}"))
+        location = subject.location or str(Path(folder, f"sample.{subject.step.name}"))
         for frame in frames:
             subject.new().write(frame, location)
             read = Input(location, subject.new().read(location))
@@ -68,7 +68,7 @@ def nothing_there(subject: Subject) -> None:
     """
     with tempfile.TemporaryDirectory() as folder:
         try:
-            subject.new().read(str(Path(folder, f"absent.{subject.step.plugin}")))
+            subject.new().read(str(Path(folder, f"absent.{subject.step.name}")))
         except (BarmError, OSError):
             return
     raise AssertionError("no error")

@@ -9,9 +9,9 @@ import polars as pl
 from attrs import frozen
 from numpy.typing import ArrayLike
 
-from .. import registry
-from ..plan import Step
-from ..storage import load_archive, save_archive
+from ..basics.storage import load_archive, save_archive
+from ..contracts.plan import Step
+from ..plugins import registry
 
 
 @frozen(eq=False)

@@ -6,10 +6,10 @@ import numpy as np
 import polars as pl
 from attrs import define, evolve
 
-from ..arrays import Floats, Mask, Rows, probability
-from ..labels import Constraints
-from ..matrices import MatchingMatrix, PositioningMatrix
-from ..model import Calibration
+from ..basics.arrays import Floats, Mask, Rows, probability
+from ..contracts.calibration import Calibration
+from ..contracts.constraints import Constraints
+from ..contracts.matrices import MatchingMatrix, PositioningMatrix
 from . import samples
 from .subject import Subject, require
 

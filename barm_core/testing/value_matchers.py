@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from ..arrays import Rows, Scores
-from ..matrices import Column
-from ..protocols import Compare
-from ..statistics import Statistics
-from ..table import Table
+from ..basics.arrays import Rows, Scores
+from ..contracts.matrices import Column
+from ..contracts.statistics import Statistics
+from ..contracts.table import Table
+from ..plugins.capabilities import AllPairsMatcher, bounds_of
+from ..plugins.protocols import Compare
 from . import samples
 from .subject import Subject, require, require_same, stored
 
@@ -18,7 +19,7 @@ from .subject import Subject, require, require_same, stored
 def _prepare(matcher: Any, table: Table, statistics: Statistics | None = None, attributes: int = 1) -> Compare:
     names = tuple(table.values.columns[:attributes])
     compare = matcher.prepare(table, names, statistics or Statistics())
-    column = Column("the result", names, bounds=getattr(matcher, "bounds", (0.0, 1.0)))
+    column = Column("the result", names, bounds=bounds_of(matcher))
     return lambda left, right: column.checked(compare(left, right), len(left))
 
 
@@ -127,7 +128,7 @@ def all_pairs(subject: Subject) -> None:
     Return a row per left row and a column per right row, with NaN where a value is missing.
     """
     matcher, table = subject.new(), _mixed(subject.sample)
-    if hasattr(matcher, "prepare_all_pairs"):
+    if isinstance(matcher, AllPairsMatcher):
         left, right = np.arange(len(table), dtype=np.int32)[::-2], np.arange(len(table), dtype=np.int32)[1:]
         grid = matcher.prepare_all_pairs(table, tuple(table.values.columns[:1]), Statistics())(left, right)
         require_same(_square(matcher, table)[np.ix_(left, right)], grid, "in the grid")

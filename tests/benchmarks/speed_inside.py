@@ -15,7 +15,7 @@ from speed import tables_of
 from threadpoolctl import threadpool_limits
 
 import barm_core as barm
-from barm_core import registry
+from barm_core.plugins import registry
 
 SAMPLE_PAIRS = 100_000  # that each value matcher, record matcher and trainer is given
 LABELS = 500  # of each class

@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 import barm_core as barm
-from barm_core import plan, storage
+from barm_core.basics import storage
+from barm_core.contracts import plan
 
 STORED = Path(__file__).with_name("stored")
 ARCHIVES = {"model-1.barm": ("model", "--model"), "blocks-1.npz": ("blocking matrix", "--blocks")}

@@ -6,8 +6,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 import barm_core as barm
-from barm_core.resolving import components
-from barm_core.rivals import Rivals
+from barm_core import Rivals, components
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=50)
 ONE = barm.Table.of({"name": list("abcdefgh")})

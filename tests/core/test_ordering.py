@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from barm_core import Coded, ordering
+from barm_core import Coded
+from barm_core.flow import ordering
 
 seeded = settings(derandomize=True, deadline=None, database=None)
 cells = st.none() | st.text("ab\0é", max_size=20)

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 import barm_core as barm
-from barm_core import registry
+from barm_core.plugins import registry
 
 ENTRY_POINTS = """
 [barm.blockers]

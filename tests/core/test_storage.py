@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import barm_core as barm
-from barm_core import storage
+from barm_core.basics import storage
 
 STORED = Path(__file__).with_name("stored")
 

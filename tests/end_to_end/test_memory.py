@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 import barm_core as barm
-from barm_core import budget, parallel
+from barm_auto import memory as budget
+from barm_core.basics import parallel
 
 BOOKS = [Path(__file__).parents[2] / "docs" / "examples" / name for name in ("library.csv", "shop.csv")]
 

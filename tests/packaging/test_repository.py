@@ -54,7 +54,7 @@ def test_a_plugin_registers_the_kind_that_its_folder_names(folder):
 
 
 def test_the_catalogue_says_what_each_plugin_offers_and_needs():
-    catalogue = toml(ROOT / "barm_core/catalogue.toml")
+    catalogue = toml(ROOT / "barm_core/plugins/catalogue.toml")
     assert set(catalogue) == set(map(place, FOLDERS))
     for folder in FOLDERS:
         listed = {key: set(values) for key, values in catalogue[place(folder)].items()}

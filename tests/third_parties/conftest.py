@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from barm_core import registry
+from barm_core.plugins import registry
 
 
 @pytest.fixture

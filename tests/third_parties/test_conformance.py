@@ -3,7 +3,7 @@
 import pytest
 
 import barm_core as barm
-from barm_core import registry
+from barm_core.plugins import registry
 from barm_core.testing import check_plugin, checks, common
 
 EVERY = [(kind, name) for kind in registry.GROUPS for name in barm.installed(kind)]

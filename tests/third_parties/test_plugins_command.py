@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import barm_core as barm
-from barm_core import registry
+from barm_core.plugins import registry
 
 OPTIONS = '''
 from __future__ import annotations

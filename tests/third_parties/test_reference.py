@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import barm_core as barm
-from barm_core import hookspecs, protocols, registry
+from barm_core.plugins import hookspecs, protocols, registry
 from barm_core.testing import checks
 
 ROOT = Path(__file__).parents[2]

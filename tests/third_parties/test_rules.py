@@ -6,7 +6,7 @@ from importlib import resources
 import pytest
 
 import barm_core as barm
-from barm_core import registry
+from barm_core.plugins import registry
 from barm_core.testing import BrokenRule, check_plugin, checks
 
 # A value matcher written at length, since `Measure` keeps most rules by itself.

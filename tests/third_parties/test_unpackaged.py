@@ -72,7 +72,7 @@ def test_a_measure_by_name_is_the_same_on_the_command_line(cli, books):
     assert (plan.comparisons[-1].attributes, plan.comparisons[-1].options) == (("Title",), {"over": "shorter"})
 
 
-@pytest.mark.parametrize("classifier", CLASSIFIERS, ids=lambda given: barm.Step(given).plugin[:])
+@pytest.mark.parametrize("classifier", CLASSIFIERS, ids=lambda given: barm.Step(given).name)
 def test_a_classifier_links_the_books_and_keeps_the_contract(books, book_f1, classifier):
     assert book_f1(barm.link(*books, matcher=classifier).pairs) > 0.9
     assert not hasattr(classifier, "classes_")

@@ -9,7 +9,7 @@ import polars as pl
 from attrs import frozen
 
 import barm_textkit as textkit
-from barm_core import Input, hooks
+from barm_core import Input, hooks, result_columns
 
 from .spellings import standardise
 from .vocabulary import header_words, kind_by_header
@@ -40,8 +40,7 @@ def find_id(given: Input, ignored: Collection[str]) -> str | None:
 
 def our_columns(given: Input) -> list[str]:
     """The columns that are no evidence: those that an earlier deduplication added, and a frame's saved index."""
-    last, unnamed = given.frame.columns[-3:], [column for column in given.frame.columns if column in _INDEX]
-    ours = last if [name.rpartition("barm_")[2] for name in last] == ["cluster", "score", "review"] else []
+    ours, unnamed = [*result_columns(given.frame.columns)], [name for name in given.frame.columns if name in _INDEX]
     return ours + [column for column in unnamed if given.frame.width > 1 and _numbers_rows(given.text(column))]
 
 

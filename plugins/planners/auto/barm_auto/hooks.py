@@ -1,15 +1,17 @@
 """The answers that `auto` gives. They run last, so that any other plugin can answer first."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from barm_core import Input, Options, Plan, Statistics, hookimpl
+from barm_core import Budget, Input, Options, Plan, Statistics, hookimpl
 
 from .kinds import kind_of
 from .labelled import for_many_labels, labels_suffice
+from .memory import check_reading, estimate
 from .planning import write_plan
 from .presets import paper
 from .priors import KINDS
@@ -42,3 +44,13 @@ def barm_kinds() -> set[str]:
 @hookimpl
 def barm_presets() -> dict[str, Callable[[Plan], Plan]]:
     return {"paper": paper}
+
+
+@hookimpl
+def barm_before_reading(tables: Sequence[Any], options: Options) -> None:
+    check_reading(options.memory, tables)
+
+
+@hookimpl(trylast=True)
+def barm_budget(inputs: Sequence[Input], plan: Plan, linking: bool) -> Budget:
+    return estimate(inputs, plan, linking)

@@ -65,7 +65,7 @@ def _overlaps(*attributes: str) -> list[Comparison]:
 
 
 def _naming(plan: Plan) -> tuple[str, ...]:
-    return plan.comparisons[0].attributes  # the default plan starts with what names the thing
+    return plan.naming or (plan.attributes[0].name,)
 
 
 def _record(plan: Plan) -> list[str]:

@@ -36,6 +36,7 @@ def write_plan(inputs: Sequence[Input], options: Options, linking: bool) -> Plan
         threshold=_LINK_THRESHOLD if linking else 0.5,
         base_log_odds=base_log_odds(main),
         attributes=tuple(attributes),
+        naming=tuple(attribute.name for attribute in main),
         blockers=_blockers(attributes, main, small),
         feedback=None if linking else Step("feedback"),
         comparisons=tuple(comparisons_for(list(attributes), traits)),

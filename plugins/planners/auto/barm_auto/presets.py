@@ -25,7 +25,7 @@ def paper(plan: Plan) -> Plan:
     if not plan.comparisons:
         return plan
     kinds = {attribute.name: attribute.kind for attribute in plan.attributes if attribute.role == "evidence"}
-    naming = plan.comparisons[0].attributes  # the default plan starts with what names the thing
+    naming = plan.naming or (plan.attributes[0].name,)
     comparisons = [Comparison("person_name" if kinds.get(naming[0]) in NAME_KINDS else "title", naming, _NAMING)]
     for name, kind in kinds.items():
         if name not in naming and kind != "text":

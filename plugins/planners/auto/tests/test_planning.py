@@ -76,7 +76,7 @@ def test_another_plugin_can_add_a_kind():
         def barm_comparisons(self, attribute):
             return [barm.Comparison("hue", (attribute.name,))] if attribute.kind == "colour" else None
 
-    from barm_core.registry import manager
+    from barm_core.plugins.registry import manager
 
     manager().register(colours := Colours())
     try:

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from attrs import frozen
 
-from barm_core import BarmError, Counts, Floats, PartitionedBlocker, Statistics, Step, blame, load
+from barm_core import BarmError, Counts, Floats, PartitionedBlocker, Statistics, Step, blame, load, ordered_pairs
 
 from . import counting
 from .cluster import Cluster, Parts
@@ -18,22 +18,23 @@ Answer = TypeVar("Answer")
 
 
 def check_keyed(step: Step) -> None:
-    if not hasattr(load("blocker", step.plugin, **step.options), "keys"):
+    if not isinstance(load("blocker", step.plugin, **step.options), PartitionedBlocker):
         raise BarmError(
-            f"the blocker {step.plugin!r} needs all the rows at once, so it cannot be partitioned; "
+            f"the blocker {step.name!r} needs all the rows at once, so it cannot be partitioned; "
             "use one that offers keys, as in --blocker key"
         )
 
 
 def candidates(cluster: Cluster, stacked: Stacked, labelled: pl.DataFrame) -> Spread:
     """The composite of the plan's blockers and the labelled pairs: `left` and `right`, each pair once."""
-    (left, right), home = stacked.sides, stacked.home
+    sides, home = stacked.sides, stacked.home
 
     def to_one_end(part: int) -> tuple[pl.DataFrame, np.ndarray]:
         found = [pairs.read(part) for pairs in chosen]
         found += [labelled.select(row="left", partner="right")] if part == 0 else []
-        low, high = pl.min_horizontal("row", "partner"), pl.max_horizontal("row", "partner")
-        pairs = pl.concat(found).filter(low < high, low < left.stop, high >= right.start).select(left=low, right=high)
+        one, other = pl.concat(found).to_numpy().T
+        low, high, wanted = ordered_pairs(one, other, sides)
+        pairs = pl.DataFrame({"left": low[wanted], "right": high[wanted]})
         # Either end's part has one of the two rows already. Taking turns keeps the parts even.
         return pairs, home(pairs["left"].zip_with((pairs["left"] ^ pairs["right"]) % 2 == 0, pairs["right"]))
 

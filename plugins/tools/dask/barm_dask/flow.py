@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from attrs import evolve
+from attrs import define, field
 
-from barm_core import Input, Job, Labels, Options, Plan
+from barm_core import Input, Job, Labels, Model, Options, Plan, run_stages
 
 from .blocking import candidates, check_keyed
 from .cluster import Cluster
@@ -15,6 +15,7 @@ from .partition import Whole
 from .reading import Pieces, with_ids
 from .resolving import lowest_that_counts, settle
 from .scoring import learn, score, with_rivals
+from .spread import Spread
 from .stacking import Stacked
 from .writing import write_entities, write_pairs
 
@@ -26,6 +27,32 @@ def check_partitioned(plan: Plan) -> None:
     lowest_that_counts(plan)
 
 
+@define
+class _Partitioned:
+    """The core's `Stages`, on partitions."""
+
+    workers: Cluster
+    whole: Whole
+    pairs: Spread = field(init=False)
+
+    def block(self) -> None:
+        self.workers.stage = "Finding candidates"
+        self.pairs = candidates(self.workers, self.whole.stacked, self.whole.labelled)
+        self.whole = with_rivals(self.workers, self.whole, self.pairs)
+
+    def train(self) -> Model:
+        self.workers.stage = "Learning"
+        return learn(self.workers, self.whole, self.pairs)
+
+    def score(self, model: Model) -> None:
+        self.workers.stage = "Comparing pairs"
+        self.pairs = score(self.workers, self.whole, self.pairs, model)
+
+    def cluster(self, model: Model) -> Spread:
+        self.workers.stage = "Forming entities"
+        return settle(self.workers, self.whole, self.pairs, model)
+
+
 def run_partitioned(
     cluster: Cluster, pieces: Pieces, plan: Plan, options: Options, linking: bool, folder: Path
 ) -> list[Tally]:
@@ -33,16 +60,9 @@ def run_partitioned(
     cluster.stage = "Preparing the columns"
     stacked = Stacked.of(cluster, pieces, with_ids(plan), linking, labels.ids)
     cluster.stage = "Counting values"
-    whole = Whole.of(cluster, stacked, options, labels)
-    cluster.stage = "Finding candidates"
-    pairs = candidates(cluster, stacked, whole.labelled)
-    whole = with_rivals(cluster, whole, pairs)
-    cluster.stage = "Learning"
-    model = evolve(options.model, plan=stacked.plan) if options.model else learn(cluster, whole, pairs)
-    cluster.stage = "Comparing pairs"
-    pairs = score(cluster, whole, pairs, model)
-    cluster.stage = "Forming entities"
-    answers = settle(cluster, whole, pairs, model)
+    answers = run_stages(
+        _Partitioned(cluster, Whole.of(cluster, stacked, options, labels)), stacked.plan, options.model
+    )
     cluster.stage = "Writing"
     return write_pairs(cluster, answers, folder) if linking else write_entities(cluster, answers, pieces, folder)
 
@@ -54,7 +74,7 @@ def run_whole(cluster: Cluster, pieces: Pieces, keywords: dict[str, Any], linkin
         inputs = [Input(table.name, table.read(slice(0, len(table)))) for table in pieces.folders]
         result = Job.of(*inputs, linking=linking, **keywords).run()
         write_part(answer := result.pairs if linking else result.entities, folder, part)
-        return Tally.of_pairs(answer) if linking else Tally.of_entities(answer, answer.to_series(-3).n_unique())
+        return Tally.of_pairs(answer) if linking else Tally.of_entities(answer, result.members["cluster"].n_unique())
 
     cluster.stage = "Working in one partition"
     return cluster.map(run, [0])

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import polars as pl
 from attrs import frozen
 
-from barm_core import Plan
+from barm_core import Plan, result_columns
 
 
 class Tally(NamedTuple):
@@ -20,7 +20,8 @@ class Tally(NamedTuple):
 
     @classmethod
     def of_entities(cls, entities: pl.DataFrame, begun: int) -> Self:
-        return cls(begun, entities.to_series(-1).count())
+        _, _, review = result_columns(entities.columns)
+        return cls(begun, entities[review].count())
 
 
 @frozen(kw_only=True)

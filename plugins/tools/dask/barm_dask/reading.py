@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from attrs import evolve, frozen
 
-from barm_core import Input, Options, Plan, slices
+from barm_core import Input, Options, Plan, plan_for, slices
 
 from .cluster import Cluster
 from .folders import Folder
@@ -84,4 +84,4 @@ def plan_from_sample(cluster: Cluster, pieces: Pieces, options: Options, linking
 
 def _plan(pieces: Pieces, samples: dict[int, pl.DataFrame], options: Options, linking: bool) -> Plan:
     inputs = [Input(folder.name, samples.get(source, folder.empty)) for source, folder in enumerate(pieces.folders)]
-    return options.plan_for(inputs, linking)
+    return plan_for(options, inputs, linking)

@@ -5,7 +5,7 @@ import polars as pl
 from attrs import evolve
 from numpy.typing import NDArray
 
-from barm_core import BarmError, Model, Plan, Result, load, tally_matches
+from barm_core import BarmError, Constraints, Local, Model, Plan, Result, WeighingClusterer, load, tally_matches
 
 from .cluster import Cluster, scattered
 from .connecting import bounded_components, component_of
@@ -16,15 +16,17 @@ from .writing import placed
 
 def lowest_that_counts(plan: Plan) -> float:
     """The score below which nothing looks across a pair: not the review column, the clusterer or the feedback."""
-    floor = plan.threshold / 2
-    for kind, step, method in ("clusterer", plan.clusterer, "weigh"), ("blocker", plan.feedback, "widen"):
-        if step and hasattr(plugin := load(kind, step.plugin, **step.options), method):
-            if not hasattr(plugin, "promising"):
-                raise BarmError(
-                    f"the {kind} {step.plugin!r} needs all the pairs at once, so it cannot be partitioned; "
-                    "choose another, or run it on one machine"
-                )
-            floor = min(floor, plugin.promising)
+    steps = [("blocker", plan.feedback)] if plan.feedback else []
+    if isinstance(load("clusterer", plan.clusterer.plugin, **plan.clusterer.options), WeighingClusterer):
+        steps.insert(0, ("clusterer", plan.clusterer))
+    floor = Constraints(plan.threshold).near_miss
+    for kind, step in steps:
+        if not isinstance(plugin := load(kind, step.plugin, **step.options), Local):
+            raise BarmError(
+                f"the {kind} {step.name!r} needs all the pairs at once, so it cannot be partitioned; "
+                "choose another, or run it on one machine"
+            )
+        floor = min(floor, plugin.promising)
     return floor
 
 

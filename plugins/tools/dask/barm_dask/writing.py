@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from barm_core import Result
+from barm_core import Result, result_columns
 
 from .cluster import Cluster, ranged
 from .folders import write_part
@@ -14,7 +14,6 @@ from .reading import MEMBER, NUMBER, Pieces
 from .spread import Spread
 
 _ORDER = [f"left_{MEMBER}", f"right_{MEMBER}"]
-_CLUSTER = -3  # the place of that column, whose name takes a prefix where the input has one like it
 
 
 def placed(result: Result, pieces: Pieces) -> tuple[pl.DataFrame, np.ndarray]:
@@ -23,7 +22,7 @@ def placed(result: Result, pieces: Pieces) -> tuple[pl.DataFrame, np.ndarray]:
     if result.table.linking:
         return result.pairs, piece_of(result.pairs.select(pl.coalesce(_ORDER)).to_series())
     entities = result.entities
-    name = entities.columns[_CLUSTER]
+    name, _, _ = result_columns(entities.columns)
     return entities.with_columns(pl.col(MEMBER).min().over(name).alias(name)), piece_of(entities[MEMBER])
 
 
@@ -48,7 +47,7 @@ def write_entities(cluster: Cluster, answers: Spread, pieces: Pieces, folder: Pa
         write_part(entities, folder, part)
         return Tally.of_entities(entities, int(begun.sizes[part]))
 
-    name = answers.columns[_CLUSTER]
+    name, _, _ = result_columns(answers.columns)
     begun = cluster.keep(firsts)
     numbers = cluster.look_up(lambda part: answers.read(part)[name], begun.numbered, "first", ranged(pieces.starts))
     return cluster.gather(write)

@@ -6,7 +6,7 @@ from polars.testing import assert_frame_equal
 
 import barm_core as barm
 import barm_dask
-from barm_core import sampling
+from barm_core.flow import train as sampling
 
 
 @pytest.fixture

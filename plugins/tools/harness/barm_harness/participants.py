@@ -27,11 +27,11 @@ class Participants:
         steps = {}
         for kind, chosen in asked.items():
             installed = barm.installed(kind)
-            others = [] if any(step.plugin in installed for step in chosen) else list(map(Step, installed))
+            others = [] if any(step.name in installed for step in chosen) else list(map(Step, installed))
             steps[kind] = _labelled(chosen + others)
         swept: dict[str, dict[str, list[Any]]] = {}
         for plugin, option, values in map(_sweep, several(sweeps)):
-            if plugin not in (blockers := [f"{step.plugin}" for step in steps["blocker"].values()]):
+            if plugin not in (blockers := [step.name for step in steps["blocker"].values()]):
                 raise barm.unknown("blocker to sweep named", plugin, blockers)
             if plugin in barm.installed("blocker"):
                 _step("blocker", Step(plugin, {option: values[0]}))
@@ -60,14 +60,14 @@ def plugins_of(plan: Plan) -> tuple[tuple[str, str], ...]:
         plan.comparisons,
         *([step] for step in (plan.record_matcher, plan.trainer, plan.clusterer)),
     ]
-    return tuple(dict.fromkeys((kind, step.plugin) for kind, named in zip(KINDS, steps, strict=True) for step in named))
+    return tuple(dict.fromkeys((kind, step.name) for kind, named in zip(KINDS, steps, strict=True) for step in named))
 
 
 def runnable(plan: Plan, participants: Participants) -> Plan:
     """The inferred plan, with contenders standing in for the plugins that are not installed."""
 
     def present(kind: str, steps: Iterable[Any]) -> tuple[Any, ...]:
-        return tuple(step for step in steps if step and step.plugin in barm.installed(kind))
+        return tuple(step for step in steps if step and step.name in barm.installed(kind))
 
     def one(kind: str, step: Step) -> Step:
         return next(iter([*present(kind, [step]), *participants.steps[kind].values()]), step)
@@ -106,7 +106,7 @@ def _labelled(steps: list[Step]) -> dict[str, Step]:
     """Each step as `--blocker` and `--matcher` take it. Two classifiers of one class are told apart by a number."""
     labelled: dict[str, Step] = {}
     for step in steps:
-        label = f"{step.plugin}:{settings(step.options)}" if step.options else f"{step.plugin}"
+        label = f"{step.name}:{settings(step.options)}" if step.options else step.name
         if step not in labelled.values():
             labelled[f"{label} #{len(labelled) + 1}" if label in labelled else label] = step
     return labelled
@@ -114,7 +114,7 @@ def _labelled(steps: list[Step]) -> dict[str, Step]:
 
 def _step(kind: str, plugin: Any) -> Step:
     step = Step.of(plugin)
-    if step.options or (type(step.plugin) is str and step.plugin not in barm.installed(kind)):
+    if step.options or (isinstance(step.plugin, str) and step.plugin not in barm.installed(kind)):
         barm.load(kind, step.plugin, **step.options)  # a mistyped name or option is an error, not a failed row
     return step
 

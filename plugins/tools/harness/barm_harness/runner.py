@@ -52,12 +52,12 @@ class Runner:
     def block(self, steps: Sequence[Step]) -> Outcome:
         """The composite of these blockers, at the cost of them all."""
         parts = [
-            self._once((("blocker", step.plugin),), trials.block, evolve(self.plan, blockers=(step,))) for step in steps
+            self._once((("blocker", step.name),), trials.block, evolve(self.plan, blockers=(step,))) for step in steps
         ]
         return _chained(parts, lambda matrices: functools.reduce(operator.or_, matrices))
 
     def compare(self, comparisons: Sequence[Comparison], pairs: BlockingMatrix) -> Outcome:
-        plugins = tuple(dict.fromkeys(("value matcher", step.plugin) for step in comparisons))
+        plugins = tuple(dict.fromkeys(("value matcher", step.name) for step in comparisons))
         return self.attempt(plugins, trials.compare, evolve(self.plan, comparisons=tuple(comparisons)), pairs)
 
     def resolve(self, plan: Plan) -> Outcome:
@@ -70,11 +70,11 @@ class Runner:
         return _chained([blocked, resolved], operator.itemgetter(1))
 
     def traits(self, step: Step) -> Outcome:
-        return self._once((("blocker", step.plugin),), trials.traits, step)
+        return self._once((("blocker", step.name),), trials.traits, step)
 
     def suits(self, clusterer: Step) -> bool:
         """A clusterer that says it only links has no place in a deduplication."""
-        plugins = (("clusterer", clusterer.plugin),)
+        plugins = (("clusterer", clusterer.name),)
         return self.job.table.linking or self._once(plugins, trials.deduplicates, clusterer).value is not False
 
     @cached_property

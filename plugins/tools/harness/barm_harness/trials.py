@@ -48,17 +48,18 @@ class Resolved:
 
 def traits(step: Step, job: Job) -> Callable[[], Traits]:
     blocker = barm.load("blocker", step.plugin, **step.options)
-    sweep = {option: list(values) for option, values in getattr(blocker, "sweep", {}).items()}
+    declared = blocker.sweep if isinstance(blocker, barm.SweepableBlocker) else {}
+    sweep = {option: list(values) for option, values in declared.items()}
     return lambda: Traits(not hasattr(blocker, "block"), hasattr(blocker, "attributes"), sweep)
 
 
 def deduplicates(step: Step, job: Job) -> Callable[[], bool]:
     clusterer = barm.load("clusterer", step.plugin, **step.options)
-    return lambda: bool(getattr(clusterer, "deduplicates", True))
+    return lambda: not isinstance(clusterer, barm.LinkOnlyClusterer) or clusterer.deduplicates
 
 
 def block(plan: Plan, job: Job) -> Callable[[], BlockingMatrix]:
-    _rehearse(job.following(plan), Job.block, *(f"blocker {step.plugin}" for step in plan.blockers))
+    _rehearse(job.following(plan), Job.block, *(f"blocker {step.name}" for step in plan.blockers))
     return job.following(plan).block
 
 
@@ -67,7 +68,7 @@ def compare(plan: Plan, pairs: BlockingMatrix, job: Job) -> Callable[[], Matchin
         rows = np.arange(len(small.table))
         small.compare(BlockingMatrix.from_pairs(small.table, rows, rows[::-1]))
 
-    _rehearse(job.following(plan), on_a_few, *(f"measure {step.plugin}" for step in plan.comparisons))
+    _rehearse(job.following(plan), on_a_few, *(f"measure {step.name}" for step in plan.comparisons))
     return functools.partial(job.following(plan).compare, pairs)
 
 
@@ -78,7 +79,7 @@ def resolve(plan: Plan, candidates: BlockingMatrix, job: Job) -> Callable[[], Re
         small.run(BlockingMatrix.from_pairs(small.table, *np.triu_indices(len(small.table))))
 
     steps: list[Any] = [*plan.comparisons, plan.record_matcher, plan.trainer, plan.clusterer, plan.feedback]
-    _rehearse(job.following(plan), on_a_few, *(f"plan {step.plugin}" for step in steps if step))
+    _rehearse(job.following(plan), on_a_few, *(f"plan {step.name}" for step in steps if step))
     return lambda: Resolved.of(with_polars(job).following(plan).run(candidates))
 
 
@@ -104,11 +105,11 @@ def cross_validate(step: Step, matching: MatchingMatrix, labels: Mask, folds: Fo
             for trained, tested in folds:
                 chances[tested] = fitted(trained).predict(matching[tested])
         if not np.all((chances >= 0) & (chances <= 1)):
-            raise barm.PluginError(f"the record matcher {step.plugin!r} must give each pair a probability from 0 to 1")
+            raise barm.PluginError(f"the record matcher {step.name!r} must give each pair a probability from 0 to 1")
         return chances
 
     few = np.append(np.flatnonzero(labels)[:_FEW], np.flatnonzero(~labels)[:_FEW])
-    _rehearse(job, lambda _: fitted(few).predict(matching[few]), f"record matcher {step.plugin}")
+    _rehearse(job, lambda _: fitted(few).predict(matching[few]), f"record matcher {step.name}")
     return work
 
 

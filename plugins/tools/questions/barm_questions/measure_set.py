@@ -91,7 +91,7 @@ class MeasureSet:
         stage, done = f"Scoring {len(self):,} pairs by {len(measures)} measures", count(1)
 
         def stream(measure: str) -> tuple[Ranking, Ranking]:
-            lowest, _ = getattr(self._matchers[measure], "bounds", (0, 1))
+            lowest, _ = barm.bounds_of(self._matchers[measure])
             floor = np.nextafter(np.float32(lowest), np.float32(np.inf))
             best, near = Best(depth, floor), Nearest(nearest, np.full(len(self.kept), floor))
             for batch in self._batches(measure):
@@ -137,7 +137,7 @@ class MeasureSet:
 
     def _grids(self, measure: str) -> Iterator[Batch]:
         """A few left rows at a time, against every right row after the first of them."""
-        has_kernel = hasattr(self._matchers[measure], "prepare_all_pairs")
+        has_kernel = isinstance(self._matchers[measure], barm.AllPairsMatcher)
         compare = self._prepared(measure, "prepare_all_pairs" if has_kernel else "prepare")
         rows = np.arange(len(self.kept), dtype=np.int32)
         lefts, rights = (rows[side][self.kept[side]] for side in self.dataset.table.sides)

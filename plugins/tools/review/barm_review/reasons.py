@@ -117,7 +117,7 @@ class PairOutcome:
             return f"{entities} do not: the {len(between):,} pairs compared between them average {chance(mean)}"
         if len(between) < min(sizes):
             return f"{entities} have only {counted(len(between), 'compared pair')} between them, too few to join them"
-        return f"the clusterer {self.result.plan.clusterer.plugin!r} did not join them"
+        return f"the clusterer {self.result.plan.clusterer.name!r} did not join them"
 
     def _partner(self) -> str:
         """Who already holds the place, where a table is taken to list each thing once."""

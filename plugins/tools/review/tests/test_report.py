@@ -125,7 +125,7 @@ def test_a_report_never_replaces_an_input(cli, line):
 @pytest.mark.parametrize("url", ["mock://me:hunter2@shop", "mock://shop/people?password=hunter2"])
 def test_a_password_stays_out(tmp_path, monkeypatch, url):
     table = pl.DataFrame({"name": ["Orla Venn", "Orla Ven", "Ivo Lund"]})
-    monkeypatch.setattr("barm_core.inputs.load_source", lambda *_: SimpleNamespace(read=lambda _: table, write=None))
+    monkeypatch.setattr("barm_core.io.inputs.load_source", lambda *_: SimpleNamespace(read=lambda _: table, write=None))
     result = barm.link(url, table)
     result.report(tmp_path / "report.html")
     shown = (tmp_path / "report.html").read_text(encoding="utf-8") + result.merged().write_csv()

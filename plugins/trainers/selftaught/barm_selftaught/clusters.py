@@ -3,7 +3,17 @@
 import numpy as np
 from attrs import frozen
 
-from barm_core import Clusterer, Constraints, Floats, Mask, PositioningMatrix, Rows, in_parallel, probability
+from barm_core import (
+    Clusterer,
+    Constraints,
+    Floats,
+    Mask,
+    PositioningMatrix,
+    Rows,
+    in_parallel,
+    probability,
+    weigh_and_cluster,
+)
 
 from .caution import caution
 from .choices import Choices
@@ -56,7 +66,7 @@ class FromClusters:
         return caution(best, fewest_sure=0.7)
 
     def _entities(self, odds: Floats) -> Rows:
-        return self.clusterer.cluster(self.pairs, probability(odds), self.constraints)
+        return weigh_and_cluster(self.clusterer, self.pairs, probability(odds), self.constraints)[1]
 
     def _strays(self, entities: Rows, odds: Floats) -> Mask:
         """The pairs between a small group and the much larger entity that is its nearest: no sure non-matches."""

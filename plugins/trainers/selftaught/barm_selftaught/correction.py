@@ -18,6 +18,7 @@ from barm_core import (
     RecordMatcher,
     in_parallel,
     probability,
+    weigh_and_cluster,
 )
 
 _CUTS = np.arange(-4.0, 4.1)  # the log odds at which the pairs are clustered
@@ -70,11 +71,7 @@ def _firmness(pairs: PositioningMatrix, odds: Floats, clusterer: Clusterer, cons
     """The cut up to which each pair stays in one entity. Unlike its odds, this knows of its rivals and its cluster."""
 
     def together(cut: float) -> Mask:
-        scores = probability(odds - cut)
-        if hasattr(clusterer, "weigh"):
-            scores = clusterer.weigh(pairs, scores, constraints)
-        entities = clusterer.cluster(pairs, scores, constraints)
-        return np.equal(entities[pairs.left], entities[pairs.right])
+        return pairs.within(weigh_and_cluster(clusterer, pairs, probability(odds - cut), constraints)[1])
 
     firmness: Floats = np.sum(in_parallel(together, _CUTS), axis=0) - len(_CUTS) / 2
     return firmness

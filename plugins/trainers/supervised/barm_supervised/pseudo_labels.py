@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 from attrs import evolve, frozen
 
-from barm_core import Clusterer, Constraints, Floats, Mask, MatchingMatrix, probability
+from barm_core import Clusterer, Constraints, Floats, Mask, MatchingMatrix, probability, weigh_and_cluster
 from barm_logistic import Logistic
 from barm_selftaught import SelfTaught
 
@@ -30,12 +30,11 @@ class PseudoLabels:
         plain, pairs, teacher = _with_priors(matching), matching.positions, Logistic()
         unlabelled = evolve(constraints, labelled=None, labels=np.empty(0))  # or their bias would pass into the guesses
         calibration = SelfTaught().train(plain, teacher, clusterer, unlabelled)
-        guesses = unaided = probability(calibration.log_odds(plain, teacher))
-        if hasattr(clusterer, "weigh"):
-            guesses, unaided = (
-                clusterer.weigh(pairs, guesses, known.inferring(calibration.duplicate_odds))
-                for known in (constraints, unlabelled)
-            )
+        pairwise = probability(calibration.log_odds(plain, teacher))
+        guesses, unaided = (
+            weigh_and_cluster(clusterer, pairs, pairwise, known.inferring(calibration.duplicate_odds))[0]
+            for known in (constraints, unlabelled)
+        )
         verdicts = constraints.verdicts(pairs)
         is_open = np.isnan(verdicts)
         chances = np.where(is_open, guesses, verdicts)

@@ -13,6 +13,7 @@ from barm_core import (
     Scores,
     Statistics,
     Table,
+    bounds_of,
     load,
 )
 
@@ -31,8 +32,7 @@ class PriorOdds:
         columns, compares = [], []
         for part in self.parts or [Comparison("shared_trigrams", attributes)]:
             matcher = load("value matcher", part.plugin, **part.options)
-            bounds = getattr(matcher, "bounds", (0.0, 1.0))
-            columns.append(Column(part.plugin, part.attributes, prior=part.prior, bounds=bounds))
+            columns.append(Column(part.name, part.attributes, prior=part.prior, bounds=bounds_of(matcher)))
             compares.append(matcher.prepare(table, part.attributes, statistics))
 
         def compare(left: Rows, right: Rows) -> Scores:

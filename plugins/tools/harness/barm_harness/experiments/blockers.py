@@ -76,7 +76,7 @@ def contenders(runner: Runner) -> tuple[dict[str, Step], dict[str, Step]]:
 def _entries(runner: Runner) -> Iterator[_Entry]:
     blockers, feedbacks = contenders(runner)
     for name, steps in [(STARTING_PLAN, runner.plan.blockers), *((name, (step,)) for name, step in blockers.items())]:
-        own = " | ".join(step.plugin for step in steps) if name == STARTING_PLAN else "defaults"
+        own = " | ".join(step.name for step in steps) if name == STARTING_PLAN else "defaults"
         yield _Entry(Row(name, own, name), steps)
         if runner.block(steps).failure:
             continue
@@ -88,7 +88,7 @@ def _entries(runner: Runner) -> Iterator[_Entry]:
 
 def _swept(runner: Runner, name: str, step: Step) -> Iterator[_Entry]:
     traits = runner.traits(step).value
-    sweep = runner.participants.sweeps.get(f"{step.plugin}") or traits.sweep or _SWEEPS.get(step.plugin, {})
+    sweep = runner.participants.sweeps.get(step.name) or traits.sweep or _SWEEPS.get(step.name, {})
     changes = [{option: value} for option, values in sweep.items() for value in values]
     simple = keys(runner.inferred) if traits.takes_attributes and "attributes" not in step.options else []
     for change in changes or [{}]:
@@ -103,7 +103,7 @@ def _swept(runner: Runner, name: str, step: Step) -> Iterator[_Entry]:
 def _row(runner: Runner, entry: _Entry) -> Row:
     plan = evolve(runner.plan, blockers=entry.steps, feedback=entry.feedback)
     steps = [*entry.steps, *filter(None, [entry.feedback])]
-    row = evolve(entry.row, plugins=tuple(("blocker", step.plugin) for step in steps), plan=plan)
+    row = evolve(entry.row, plugins=tuple(("blocker", step.name) for step in steps), plan=plan)
     if entry.feedback:
         return row_for(runner.resolve(plan), row, lambda row, value: _figures(runner, row, value.compared))
     return row_for(runner.block(entry.steps), row, partial(_figures, runner))

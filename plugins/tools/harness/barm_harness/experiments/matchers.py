@@ -49,7 +49,7 @@ def run(runner: Runner, sets: MeasureSets) -> tuple[Section, pl.DataFrame | None
     cells = list(product(sets, runner.participants.steps["record matcher"].items()))
     for name, (label, step) in with_progress("Record matchers", cells):
         plan = evolve(runner.plan, comparisons=tuple(sets[name]), record_matcher=step)
-        plugins = ("record matcher", step.plugin), *(("value matcher", each.plugin) for each in sets[name])
+        plugins = ("record matcher", step.name), *(("value matcher", each.name) for each in sets[name])
         outcome = compared[name] if teachable else Outcome(failure="too few matches or non-matches to train on")
         if not outcome.failure:
             matching = outcome.value[pairs.place]

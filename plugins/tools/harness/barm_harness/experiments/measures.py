@@ -30,7 +30,7 @@ def run(runner: Runner, columns: list[str] | None = None) -> Section:
     for name, (label, step) in with_progress("Value matchers", cells):
         comparison = Comparison(step.plugin, (name,), options=step.options)
         plan = evolve(runner.plan, comparisons=(comparison,))
-        row = Row(label, group=name, plugins=(("value matcher", step.plugin),), plan=plan)
+        row = Row(label, group=name, plugins=(("value matcher", step.name),), plan=plan)
         rows.append(row_for(runner.compare([comparison], compared), row, figures))
     method = (
         f"On {len(classes[0]):,} matches and {len(classes[1]):,} non-matches from {called}. APC is the mean score of "

@@ -1,0 +1,45 @@
+"""Cells of any type, as the text that plugins compare."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import polars as pl
+
+
+def cell_texts(values: pl.Series) -> pl.Series:
+    """A column as text, or as lists of text, with blank cells missing."""
+    name = values.name
+    if name == "*" or (name.startswith("^") and name.endswith("$")):  # Polars takes these for patterns
+        values = values.alias(f"{name}'")
+    if values.dtype.is_float():  # whole numbers turn into floats wherever a frame has gaps
+        return values.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    if values.dtype == pl.List(pl.String):
+        return values
+    if values.dtype.is_nested():
+        items = pl.Series(values.name, [list(leaves(value)) for value in values.to_list()], pl.List(pl.String))
+        return items.list.join(" ").replace("", None) if values.dtype == pl.Struct else items
+    return as_text(values).str.strip_chars().replace("", None)
+
+
+def leaves(value: object) -> Iterator[str]:
+    """What a list or a struct holds, however deep, without the names of its fields."""
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list | tuple | set | np.ndarray):
+        for part in sorted(value, key=str) if isinstance(value, set) else value:
+            yield from leaves(part)
+    elif value is not None:
+        yield str(value)
+
+
+def as_text(values: pl.Series) -> pl.Series:
+    if values.dtype.is_nested() or values.dtype in (pl.Object, pl.Binary, pl.Duration):
+        return pl.Series(values.name, [None if value is None else str(value) for value in values.to_list()], pl.String)
+    return values.cast(pl.String)
+
+
+def joined(columns: Sequence[pl.Series]) -> pl.Series:
+    flat = [column.list.join(" ").replace("", None) if column.dtype == pl.List else column for column in columns]
+    if len(flat) == 1:
+        return flat[0]
+    return pl.select(pl.concat_str(flat, separator=" ", ignore_nulls=True).replace("", None)).to_series()

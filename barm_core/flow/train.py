@@ -1,0 +1,77 @@
+"""Training: from a sample of M to a model."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from attrs import evolve
+from threadpoolctl import threadpool_limits
+
+from ..basics.arrays import Mask, Rows
+from ..basics.errors import blame
+from ..contracts.constraints import Constraints
+from ..contracts.matrices import BlockingMatrix, MatchingMatrix, PositioningMatrix
+from ..contracts.plan import Plan
+from ..contracts.statistics import Statistics
+from ..plugins import registry
+from .model import Model
+
+MOST_TRAINING_PAIRS = 300_000
+
+Test = Callable[[Rows, Rows], Mask]
+
+
+def train(plan: Plan, matching: MatchingMatrix, statistics: Statistics, constraints: Constraints) -> Model:
+    """The plan's trainer fits its record matcher to these rows of M."""
+    matcher = registry.load_for("record matcher", plan.record_matcher, "fit")
+    trainer = registry.load_for("trainer", plan.trainer, "train")
+    clusterer = registry.load_for("clusterer", plan.clusterer, "cluster")
+    registry.progress("Learning")
+    # The threshold only cuts the answer, and sums split over BLAS threads round differently: neither may matter.
+    with (
+        blame(f"trainer {plan.trainer.name!r} or the record matcher", plan.record_matcher.plugin),
+        threadpool_limits(1),
+    ):
+        calibration = trainer.train(matching, matcher, clusterer, evolve(constraints, threshold=0.5))
+    return Model(plan, statistics, matcher, calibration)
+
+
+def on_own_rows(sample: MatchingMatrix, constraints: Constraints) -> tuple[MatchingMatrix, Constraints]:
+    """Both over a table of only the sample's rows, so that learning costs the same however many others there are."""
+    rows, left, right = sample.positions.renumbered()
+    table = sample.positions.table.take(rows)
+    if labelled := constraints.labelled:
+        ends = np.searchsorted(rows, [labelled.left, labelled.right])
+        constraints = evolve(constraints, labelled=PositioningMatrix(table, *ends))
+    return evolve(sample, positions=BlockingMatrix(table, left, right)), constraints
+
+
+def training_pairs(
+    rows: int, pairs: int, passing: Callable[[Test], tuple[Rows, Rows]], asked: Rows
+) -> tuple[Rows, Rows]:
+    """Whole neighbourhoods of evenly spread rows: a trainer needs a record's rivals and a cluster's pairs.
+
+    Those of the `asked` rows are added, since an answer can only be read beside them.
+    The pairs may lie on other machines, so they are only seen through `passing`, which lists those that pass a test.
+    """
+    stride = 1 if pairs <= MOST_TRAINING_PAIRS else -(-pairs * 8 // MOST_TRAINING_PAIRS)
+    while True:
+        chosen = np.sort(np.concatenate([*passing(partial(_touch, stride)), [rows]]))  # the last is above every row
+        inside = passing(partial(_lie_within, chosen))
+        if len(inside[0]) <= MOST_TRAINING_PAIRS or stride >= rows:
+            break
+        stride += stride // 3 + 1
+    if stride == 1 or not len(asked):
+        return inside
+    near = passing(lambda left, right: np.isin(left, asked) | np.isin(right, asked))
+    return passing(partial(_lie_within, np.sort(np.concatenate([chosen, *near]))))
+
+
+def _touch(stride: int, left: Rows, right: Rows) -> Mask:
+    return np.equal(left // stride * stride, left) | np.equal(right // stride * stride, right)  # % is far slower
+
+
+def _lie_within(chosen: Rows, left: Rows, right: Rows) -> Mask:
+    inside: Mask = chosen[np.searchsorted(chosen, left)] == left
+    inside[inside] = chosen[np.searchsorted(chosen, right[inside])] == right[inside]
+    return inside

@@ -1,0 +1,45 @@
+"""Where a result may be written."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from ..basics.errors import BarmError
+from ..basics.storage import Location, file_path
+from ..plugins.capabilities import FileBackedSource, OutputCheckingSource
+from .sources import load_source, table_name
+
+
+def check_outputs(outputs: Iterable[Location | None], inputs: Iterable[Location | None]) -> None:
+    """Refuse, before any work, an output that would replace an input or another output, or has nowhere to go."""
+
+    def files_behind(location: str) -> list[Path]:
+        if "://" not in location:
+            return [file_path(location)]
+        return [source.file(location)] if isinstance(source := load_source(location, {}), FileBackedSource) else []
+
+    def may_be_one(url: str, other: str) -> bool:
+        """Two tables in one place are surely two only if both are named, and differently."""
+        places = [[path.resolve() for path in files_behind(each)] or each.partition("?")[0] for each in (url, other)]
+        names = {table_name(load_source(each, {}), each).lower() for each in (url, other)}
+        return places[0] == places[1] and (len(names) == 1 or "?" not in url or "?" not in other)
+
+    read = [os.fspath(location) for location in inputs if location]
+    taken = [path for location in read for path in files_behind(location)]
+    written = [os.fspath(location) for location in outputs if location]
+    for place, output in enumerate(written):
+        if "://" not in output:
+            _check_file(file_path(output), taken)
+        elif any("://" in other and may_be_one(output, other) for other in written[:place]):
+            raise BarmError(f"one output would replace another in {output}; give each its own name")
+        elif isinstance(source := load_source(output, {}), OutputCheckingSource):
+            source.check_output(output, read)
+        taken += files_behind(output)
+
+
+def _check_file(path: Path, taken: Iterable[Path]) -> None:
+    for other in taken:
+        if path.resolve() == other.resolve() or (path.exists() and other.exists() and path.samefile(other)):
+            raise BarmError(f"writing {path} would replace a file that this run needs; choose another name")
+    if path.is_dir() or not path.parent.is_dir():
+        raise BarmError(f"cannot write {path}; name a file in a folder that exists")

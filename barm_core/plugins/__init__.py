@@ -1,0 +1,1 @@
+"""What a plugin must offer, and how plugins are found."""

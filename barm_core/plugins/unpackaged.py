@@ -1,0 +1,32 @@
+"""Functions, scikit-learn classifiers and other objects, passed in Python where a plugin's name would go."""
+
+import copy
+from types import SimpleNamespace
+from typing import Any
+
+from ..basics.errors import BarmError
+
+_METHODS = {
+    "source": ("read",),
+    "blocker": ("block", "widen"),
+    "value matcher": ("prepare",),
+    "record matcher": ("fit",),
+    "trainer": ("train",),
+    "clusterer": ("cluster",),
+}
+
+
+def adapted(kind: str, name: str, given: Any) -> Any:
+    """The object as a plugin of this kind."""
+    from .adapters import Classifier, Function  # listing plugins does not need numpy
+
+    if kind == "record matcher" and hasattr(given, "get_params"):  # an estimator in scikit-learn's style
+        if hasattr(given, "predict"):
+            return Classifier(given)
+    elif any(hasattr(given, method) for method in _METHODS.get(kind, ())):
+        return copy.deepcopy(given) if kind == "record matcher" else given  # each model keeps what it learnt
+    elif kind == "value matcher" and callable(given):
+        return Function(given)
+    elif kind == "blocker" and callable(given):
+        return SimpleNamespace(block=given)
+    raise BarmError(f"{name} cannot serve as a {kind}; pass a plugin's name, or an object that fits the protocol")

@@ -1,0 +1,1 @@
+"""From the table's rows back to the user's."""

@@ -1,0 +1,49 @@
+"""Results for pandas. The user's own columns are taken from their frames, so that index and types survive."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd  # type: ignore[import-untyped, unused-ignore]
+import polars as pl
+
+from ..contracts.plan import Plan
+from ..io.inputs import Input
+from .layout import PAIR_COLUMNS, result_columns, shared_headers
+
+
+def entities(result: pl.DataFrame, inputs: Sequence[Input]) -> Any:
+    """A single frame keeps its index, so that `frame["cluster"] = entities["cluster"]` lines up."""
+    records = _stacked(result, inputs, [given.original for given in inputs])
+    return pd.concat(
+        [records, result[list(result_columns(result.columns))].to_pandas().set_axis(records.index)], axis=1
+    )
+
+
+def pairs(result: pl.DataFrame, members: pl.DataFrame, inputs: Sequence[Input], plan: Plan, linking: bool) -> Any:
+    bodies = [
+        given.original.iloc[:, [name != source.id for name in given.frame.columns]]
+        for given, source in zip(inputs, plan.sources, strict=True)
+    ]
+    sides = bodies if linking else [_stacked(None, inputs, bodies)] * 2
+    blocks = [result[list(PAIR_COLUMNS)].to_pandas()]
+    for side, body, start in zip(("left", "right"), sides, (0, len(bodies[0]) * linking), strict=True):
+        rows = (members[f"{side}_member"].cast(pl.Int64) - start).fill_null(-1).to_numpy()
+        records = _allowing_gaps(body) if (rows < 0).any() else body
+        blocks.append(records.reset_index(drop=True).reindex(rows).reset_index(drop=True))
+    return pd.concat(blocks, axis=1).set_axis(result.columns, axis=1)
+
+
+def _stacked(result: pl.DataFrame | None, inputs: Sequence[Input], frames: list[Any]) -> Any:
+    if len(frames) == 1:
+        return frames[0]
+    labels = {str(label): label for frame in frames for label in frame.columns}  # pandas takes more than text for one
+    headers = shared_headers([list(map(str, frame.columns)) for frame in frames])
+    alike = (frame.set_axis(list(map(labels.get, names)), axis=1) for frame, names in zip(frames, headers, strict=True))
+    records = pd.concat(map(_allowing_gaps, alike), ignore_index=True)
+    names = [given.name for given in inputs for _ in range(given.frame.height)]
+    return pd.concat([pd.Series(names, name=None if result is None else result.columns[0]), records], axis=1)
+
+
+def _allowing_gaps(frame: Any) -> Any:
+    """A gap would turn whole numbers into floats, which round long ones."""
+    return frame.astype({c: frame[c].convert_dtypes().dtype for c, kind in frame.dtypes.items() if kind.kind in "biu"})

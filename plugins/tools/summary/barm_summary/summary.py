@@ -1,0 +1,86 @@
+"""A run's closing words."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from barm_core import Input, Plan, Result, disagreeing
+
+_HOLDS_DUPLICATES = 0.05  # the share of a source's matched records that repeat an entity
+
+
+def _count(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def summarise(result: Result) -> str:
+    inputs, plan, members = result.inputs, result.plan, result.members
+    sizes = np.bincount(members["cluster"].to_numpy())[1:]
+    if result.table.linking:
+        matches, doubts, unit = len(result.matches), result.matches["review"].count(), ("match", "matches")
+    else:
+        matches, doubts, unit = int((sizes * (sizes - 1) // 2).sum()), members["review"].count(), ("row", "rows")
+    lines = [
+        *_sources(inputs, plan, members["cluster"].to_numpy(), sizes),
+        *_columns(inputs, plan),
+        f"Compared {_count(len(result.resolution.compared), 'pair')} of distinct records.",
+        *_caveats(result),
+        f"Found {_count(matches, 'match', 'matches')}. The {_count(len(members), 'record')} are "
+        f"{_count(len(sizes), 'entity', 'entities')}.",
+        f"Doubtful: {_count(doubts, *unit)}. The review column says why." if doubts else "Doubtful: none.",
+    ]
+    return "\n".join(lines)
+
+
+def _caveats(result: Result) -> list[str]:
+    lines, plan, constraints, entities = [], result.plan, result.constraints, result.resolution.entities
+    if not result.model.calibration.trust and len(result.resolution.compared):
+        lines.append("There were too few examples to train the record matcher, so the priors alone decided.")
+    if constraints.threshold > plan.threshold:
+        lines.append(f"For a precision of {plan.min_precision:g}, the threshold rose to {constraints.threshold:.6g}.")
+    if strict := [attribute.name for attribute in plan.attributes if attribute.must_agree]:
+        apart = _count(int(disagreeing(result.resolution.compared).sum()), "compared pair")
+        lines.append(f"Kept apart for differing in {' or '.join(strict)}: {apart}.")
+    if labelled := constraints.labelled:
+        overruled = labelled[(constraints.labels == 1) & (entities[labelled.left] != entities[labelled.right])]
+        if len(overruled):
+            one, other = overruled.table.ids.gather([overruled.left[0], overruled.right[0]])
+            lines.append(
+                f"{'Other labels or a column that must agree' if strict else 'Other labels'} overruled "
+                f"{_count(len(overruled), 'labelled match', 'labelled matches')}, "
+                f"the first between {one!r} and {other!r}."
+            )
+    return lines
+
+
+def _sources(inputs: Sequence[Input], plan: Plan, clusters: np.ndarray, sizes: np.ndarray) -> list[str]:
+    lines, ends = [], np.cumsum([given.frame.height for given in inputs])
+    for given, source, own in zip(inputs, plan.sources, np.split(clusters, ends[:-1]), strict=True):
+        facts = [_count(given.frame.height, "record"), f"ids from {source.id!r}" if source.id else "numbered from 1"]
+        if source.duplicates is not None:
+            facts.append("declared to hold duplicates" if source.duplicates else "declared free of duplicates")
+        elif len(inputs) > 1:
+            repeats = len(own) - np.count_nonzero(np.bincount(own))
+            many = repeats > _HOLDS_DUPLICATES * np.count_nonzero(sizes[own - 1] > 1)
+            facts.append("seems to hold duplicates" if many else "seems to hold few or no duplicates")
+        lines.append(f"{given.name}: {', '.join(facts)}.")
+    return lines
+
+
+def _columns(inputs: Sequence[Input], plan: Plan) -> list[str]:
+    compared = {name for comparison in plan.comparisons for name in comparison.attributes}
+    used, ignored = [], []
+    for attribute in plan.attributes:
+        if attribute.name in compared:
+            headers = dict.fromkeys(" + ".join(source.columns.get(attribute.name, ())) for source in plan.sources)
+            used.append(f"{' = '.join(filter(None, headers))} ({attribute.kind.replace('_', ' ')})")
+    for given, source in zip(inputs, plan.sources, strict=True):
+        known = {source.id, *(column for name in compared for column in source.columns.get(name, ()))}
+        place = f" (in {given.name})" if len(inputs) > 1 else ""
+        ignored += [f"{column}{place}" for column in given.frame.columns if column not in known]
+    lines = [f"Columns used: {', '.join(used) or 'none'}.", f"Columns ignored: {', '.join(ignored) or 'none'}."]
+    ids = [source.id for source in plan.sources]
+    for id_ in dict.fromkeys(ids):
+        if id_ and any(id_ in given.frame.columns and own != id_ for given, own in zip(inputs, ids, strict=True)):
+            lines += [] if id_ in compared else [f"If {id_} is one key in these tables, add --match {id_}={id_}."]
+    return lines
