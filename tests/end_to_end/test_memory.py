@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 import barm_core as barm
-from barm_auto import memory as budget
 from barm_core.basics import parallel
 
 BOOKS = [Path(__file__).parents[2] / "docs" / "examples" / name for name in ("library.csv", "shop.csv")]
@@ -40,6 +39,6 @@ def test_a_file_too_large_to_read_is_not_opened(tmp_path):
 @pytest.mark.parametrize(("limit", "threads"), [(100, 2), (135, 5), (10**6, 16), (None, 16)])
 def test_threads_are_as_many_as_fit(monkeypatch, limit, threads):
     monkeypatch.setattr(parallel.pl, "thread_pool_size", lambda: 16)
-    with budget.Budget(limit, fixed=100, per_thread=10).kept():
+    with barm.Budget(limit=limit, fixed=100, per_thread=10, threads=2).kept():
         assert barm.in_parallel(lambda _: barm.thread_count(), range(2)) == [threads] * 2
     assert barm.thread_count() == 16

@@ -9,7 +9,7 @@ import polars as pl
 import pytest
 
 import barm_core as barm
-from barm_core import sampling
+from barm_core.flow import train as sampling
 
 
 @pytest.fixture(params=["dedupe", "link"])

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 import barm_core as barm
-from barm_core import limits
+from barm_core.contracts import limits
 
 SKEW = runpy.run_path(str(Path(__file__).parents[1] / "benchmarks/skew.py"))
 PAIRS_PER_RECORD, MEGABYTES = 15, 1500
