@@ -22,7 +22,7 @@ def test_a_refusal_names_a_budget_that_gives_the_same_answer():
 
 
 def test_more_pairs_than_expected_are_refused_before_they_are_compared(monkeypatch):
-    monkeypatch.setattr(budget, "_PER_PAIR", 10**6)
+    monkeypatch.setattr("barm_auto.memory._PER_PAIR", 10**6)
     job = barm.Job.of(*BOOKS, memory="8GB", blocker="topk:k=100")
     with pytest.raises(barm.BarmError) as error:
         job.run()
