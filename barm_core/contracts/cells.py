@@ -1,6 +1,6 @@
 """Cells of any type, as the text that plugins compare."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 import polars as pl
@@ -19,6 +19,19 @@ def cell_texts(values: pl.Series) -> pl.Series:
         items = pl.Series(values.name, [list(leaves(value)) for value in values.to_list()], pl.List(pl.String))
         return items.list.join(" ").replace("", None) if values.dtype == pl.Struct else items
     return as_text(values).str.strip_chars().replace("", None)
+
+
+def unnested(frame: pl.DataFrame, whole: Collection[str | None]) -> pl.DataFrame:
+    """Each struct's fields in its place, at any depth. A struct stays whole if a field would take another's name."""
+    columns: list[pl.Series] = []
+    taken = set(frame.columns)
+    for column in frame:
+        is_open = column.dtype == pl.Struct and column.name not in whole
+        fields = [part.alias(f"{column.name}.{part.name}") for part in column.struct.unnest()] if is_open else []
+        parts = unnested(pl.DataFrame(fields), whole)
+        columns += parts.get_columns() if parts.width and taken.isdisjoint(parts.columns) else [column]
+        taken.update(parts.columns)
+    return pl.DataFrame(columns)
 
 
 def leaves(value: object) -> Iterator[str]:

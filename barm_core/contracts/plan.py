@@ -36,6 +36,11 @@ class SourcePlan:
     id: str | None = None
     duplicates: bool | None = None
 
+    @property
+    def headers(self) -> set[str | None]:
+        """Every column that it names."""
+        return {self.id, *(header for headers in self.columns.values() for header in headers)}
+
 
 @frozen
 class Prior:

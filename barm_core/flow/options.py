@@ -133,6 +133,12 @@ class Options:
             )
         return values * (count // len(values))
 
+    @property
+    def named_columns(self) -> set[str | None]:
+        """A struct that an option names is one column to the planner."""
+        matched = (column for pair in self.match for column in re.split("[=+]", pair))
+        return {*self.id, *self.ignore, *matched, *(name for added in self.measure for name in added.attributes)}
+
     def reading(self, count: int) -> list[dict[str, Any]]:
         """For each table, the options of its source plugin."""
         each = zip(self.per_source("encoding", count), self.per_source("sheet", count), strict=True)

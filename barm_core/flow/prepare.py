@@ -19,7 +19,8 @@ from .stacking import source_plans
 def plan_for(options: Options, inputs: Sequence[Input], linking: bool) -> Plan:
     """The plan that the options name, or else a planner's, with the other options applied to it."""
     plan = options.model.plan if options.model else options.plan
-    plan = plan or registry.hooks().barm_plan(inputs=inputs, options=options, linking=linking)
+    flat = [given.flat(options.named_columns) for given in inputs]
+    plan = plan or registry.hooks().barm_plan(inputs=flat, options=options, linking=linking)
     if plan is None:
         raise registry.unanswered("barm_plan", "no plugin wrote a plan for these tables; pass one with --plan")
     if options.preset:

@@ -1,14 +1,14 @@
 """The user's tables, as they came, and the way results go back."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, Self
 
 import polars as pl
 from attrs import evolve, field, frozen
 
 from ..basics.errors import BarmError, blame, unknown
-from ..contracts.cells import cell_texts
+from ..contracts.cells import cell_texts, unnested
 from ..contracts.limits import check_table
 from ..plugins import registry
 from .sources import load_source, plugin_for, table_name
@@ -50,9 +50,14 @@ class Input:
 
     def text(self, column: str) -> pl.Series:
         """A column as text, or as lists of text, with blank cells missing."""
-        if column not in self.frame.columns:
-            raise unknown(f"column in {self.name} named", column, self.frame.columns)
-        return cell_texts(self.frame[column])
+        frame = self.frame if column in self.frame.columns else self.flat([column]).frame
+        if column not in frame.columns:
+            raise unknown(f"column in {self.name} named", column, frame.columns)
+        return cell_texts(frame[column])
+
+    def flat(self, whole: Collection[str | None] = ()) -> Self:
+        """With a column such as `address.city` for each field of a struct, but for the structs to keep `whole`."""
+        return evolve(self, frame=unnested(self.frame, whole)) if pl.Struct in self.frame.dtypes else self
 
     def ids(self, column: str | None) -> pl.Series:
         """The id of each row: that column, or the row's number from 1."""

@@ -15,11 +15,14 @@ def to_polars(frame: Any) -> pl.DataFrame:
     others = [column for column, kind in frame.dtypes.items() if kind.kind not in "biufM"]
     lists = [column for column in others if frame[column].dropna().head(1).map(pd.api.types.is_list_like).any()]
     table = pl.from_pandas(frame.astype(dict.fromkeys(others, "string")))
-    return table.with_columns(_as_lists(frame[column]) for column in lists)
+    return table.with_columns(_nested(frame[column]) for column in lists)
 
 
-def _as_lists(column: Any) -> pl.Series:
+def _nested(column: Any) -> pl.Series:
+    """Lists of text, or a struct if every cell is a dict."""
     cells = column.astype(object).where(column.notna(), None)
+    if all(isinstance(cell, dict) for cell in column.dropna()) and any(cells):
+        return to_polars(pd.DataFrame([cell or {} for cell in cells], dtype=object)).to_struct(str(column.name))
     return pl.Series(str(column.name), [list(leaves(cell)) for cell in cells], pl.List(pl.String))
 
 

@@ -81,3 +81,40 @@ def test_a_saved_matrix_refuses_reordered_rows_that_have_no_ids(tmp_path):
 def test_slips_in_python_are_named(table, options, complaint):
     with pytest.raises(barm.BarmError, match=complaint):
         barm.dedupe(table, **options)
+
+
+def nested(table):
+    return table.select("id", properties=pl.struct(pl.struct("street").alias("home"), "given_name", "surname", "dob"))
+
+
+@pytest.mark.parametrize("form", ["polars", "pandas", "jsonl", "parquet"])
+def test_the_fields_of_an_object_are_columns_of_their_own(people, groups, tmp_path, form):
+    table, path = nested(people), tmp_path / f"people.{form}"
+    if form in ("jsonl", "parquet"):
+        barm.write(table, path)
+    result = barm.dedupe({"polars": table, "pandas": table.to_pandas()}.get(form, path))
+    flat = barm.dedupe(people.select("id", "street", "given_name", "surname", "dob"))
+    assert [each.kind for each in result.plan.attributes] == [each.kind for each in flat.plan.attributes]
+    assert groups(result.members.with_columns(people["id"])) == groups(flat.entities)
+    assert list(result.entities["properties"]) == table["properties"].to_list()
+    assert "properties.home.street (address)" in result.summary
+    assert "Columns ignored: none" in result.summary
+    assert set(result.merged()["properties.surname"]) <= set(people["surname"])
+    assert people["dob"][0] in str(result.explain("0", "1"))
+
+
+def test_an_option_or_a_plan_can_name_an_object_whole(people):
+    table = nested(people).head(50)
+    assert ("properties.home.street",) not in barm.infer_plan(table, ignore="properties.home").sources[
+        0
+    ].columns.values()
+    plan = barm.infer_plan(table, match="properties")
+    assert list(plan.sources[0].columns.values()) == [("properties",)]
+    result = barm.dedupe(table, plan=plan)
+    assert result.table.text().str.contains(people["dob"][0]).any()
+    assert "properties" in result.merged().columns
+
+
+def test_a_missing_object_has_missing_fields_and_no_field_hides_a_column():
+    given = barm.Input("", pl.DataFrame({"a": [{"b": "x"}, None], "c": [{"d": 1}] * 2, "c.d": [2, 3]}))
+    assert given.flat().frame.to_dict(as_series=False) == {"a.b": ["x", None], "c": [{"d": 1}] * 2, "c.d": [2, 3]}

@@ -21,11 +21,13 @@ HEADERS: dict[str, list[str]] = {kind: phrases.split(", ") for kind, phrases in 
 STREETS: dict[str, str] = _WORDS["streets"]
 DATE_PARTS: dict[str, str] = _WORDS["date_parts"]
 NUMERALS: dict[str, str] = _WORDS["numerals"]
+_WRAPPERS = re.compile(rf"^(?:(?:{_WORDS['wrappers'].replace(', ', '|')})\.)+(?=.)", re.IGNORECASE)
 
 
 @functools.lru_cache(maxsize=50_000)
 def header_words(header: str) -> str:
-    """`firstName`, `First_Name` and `FIRST NAME` all give `first name`."""
+    """`firstName`, `First_Name` and `FIRST NAME` all give `first name`, as does `properties.first_name`."""
+    header = _WRAPPERS.sub("", header)
     return textkit.clean(pl.Series([re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header)])).to_list()[0]
 
 
@@ -41,9 +43,10 @@ def is_contact(header: str) -> bool:
 @functools.lru_cache(maxsize=50_000)
 def kind_by_header(header: str) -> str | None:
     words = header_words(header)
+    wholes = [f"={header_words(part).rstrip(' 0123456789')}" for part in (header, header.rpartition(".")[2])]
     for kind, phrases in HEADERS.items():
         if any(
-            phrase == f"={words.rstrip(' 0123456789')}" or re.search(rf"\b{phrase}\d?\b", words)
+            phrase in wholes or re.search(rf"\b{phrase}\d?\b", words)
             for phrase in phrases
             if phrase.lstrip("=") in words
         ):

@@ -96,7 +96,7 @@ def test_verbatim_neither_guards_nor_restores(tmp_path):
         ('\ufeff{"a": "007"}\r\n\r\n{"a": 8, "b": true}', {"a": ["007", "8"], "b": [None, True]}),
         ('{"a": 12345678901234567891}', {"a": [12345678901234567891]}),
         (f'{{"a": {10**50}}}', {"a": [str(10**50)]}),
-        ('{"a": NaN, "b": ["x"]}\n{"a": 1.5}', {"a": [None, "1.5"], "b": ['["x"]', None]}),
+        ('{"a": NaN, "b": ["x"]}\n{"a": 1.5}', {"a": [None, 1.5], "b": ['["x"]', None]}),
         ('{"a": true}\n{"a": 2}', {"a": ["true", "2"]}),
         ('{"a": {"b": ["x"]}}', {"a": [{"b": ["x"]}]}),
         ('[\n  {"a": 1},\n  {"a": 2, "b": "x"}\n]', {"a": [1, 2], "b": [None, "x"]}),
@@ -156,3 +156,21 @@ def test_json_agrees_with_the_json_module(tmp_path_factory, rows, escaped):
 def test_records_within_one_json_object(tmp_path, text):
     (tmp_path / "a.json").write_text(text)
     assert Json().read(str(tmp_path / "a.json")).rows() == [("7", "Ann"), ("8", "Bo")]
+
+
+@pytest.mark.parametrize("as_array", [False, True])
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [
+        ([9007199254740993, 1.5], ["9007199254740993", "1.5"]),
+        ([{"n": -9007199254740993}, None, {"n": 0.5}], [{"n": "-9007199254740993"}, None, {"n": "0.5"}]),
+        ([[9007199254740993], [0.5]], ["[9007199254740993]", "[0.5]"]),
+        ([True, 2], ["true", "2"]),
+        ([1e300, 2], [1e300, 2.0]),
+        ([10**40, 1], [str(10**40), "1"]),
+    ],
+)
+def test_no_json_value_changes_to_suit_its_neighbours(saved, values, expected, as_array):
+    records = [{"id": at, "a": value} for at, value in enumerate(values)]
+    text = json.dumps(records) if as_array else "\n".join(map(json.dumps, records))
+    assert Json().read(saved("a.json", text)).rows() == list(enumerate(expected))

@@ -96,7 +96,7 @@ class Dataset:
         """What a labeller needs to see of a row, by heading, as the input has it. Its id is in `ids`."""
         source, place = self._members["source"][row], self._members["place"][row]
         given, plan = self.job.inputs[source], self.job.plan.sources[source]
-        record = barm.Input(given.name, given.frame.slice(place, 1))
+        record = barm.Input(given.name, given.frame.slice(place, 1)).flat(plan.headers)
         if self.corpus is not None:
             name, count, type_ = record.frame.select("text", "count", "type").row(0)
             return {"name": name, "type": type_ or "", "count": f"{count:,}", **dict(_passages(self.corpus, name))}

@@ -21,17 +21,16 @@ def explain(data: tuple[str, ...], one: str, other: str, output: str | None, **o
     """
     from rich.console import Console
 
-    from . import terminal
+    from . import pages, terminal
     from .records import Records
 
     with barm.progress_bars():
         job = read(data, options, output).job
+        pages.check_html(output)
         Records(job).find_pair(one, other)  # a mistyped id should not wait for the run
         explanation = job.run().explain(one, other)
     terminal.show(explanation, Console())
     if output:
-        from . import pages
-
         pages.save(pages.explanation_page(explanation), output)
 
 
@@ -43,8 +42,12 @@ def report(data: tuple[str, ...], output: str, **options: Any) -> None:
 
     DATA is two tables to link, one or more to deduplicate, or documents with --spans.
     """
+    from . import pages
+
     with barm.progress_bars():
-        result = read(data, options, output).job.run()
+        job = read(data, options, output).job
+        pages.check_html(output)
+        result = job.run()
         barm.progress("Writing the report")
         result.report(output)
     click.echo(f"Wrote {output}. It shows some of the records, so share it as you would the data.", err=True)

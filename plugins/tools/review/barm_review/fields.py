@@ -28,7 +28,9 @@ class Field:
     @cached_property
     def values(self) -> pl.Series:
         """As they came, or as text where only that holds every table's unchanged."""
-        columns = {source: self.run.inputs[source].frame[header] for source, header in self.headers.items()}
+        columns = {
+            source: self.run.inputs[source].flat([header]).frame[header] for source, header in self.headers.items()
+        }
         types = {column.dtype for column in columns.values()} - {pl.Null()}
         return self._stacked(columns) if len(types) < 2 or all(kind.is_integer() for kind in types) else self.text
 
@@ -87,7 +89,7 @@ def standardised(kind: str, text: pl.Series) -> pl.Series:
 def _columns(run: Job | Result) -> Iterator[tuple[tuple[str | None, str | None], int, str]]:
     """Each column's attribute and, unless it is the whole of that, its header: columns equal in both are one field."""
     for source, (given, plan) in enumerate(zip(run.inputs, run.plan.sources, strict=True)):
-        for header in given.frame.columns:
+        for header in given.flat(plan.headers).frame.columns:
             owners = [name for name, headers in plan.columns.items() if header in headers]
             if header != plan.id or owners:
                 attribute = owners[0] if owners else None

@@ -41,6 +41,10 @@ def barm_command_options() -> list[click.Option]:
 
 @barm.hookimpl
 def barm_before_run(job: barm.Job, added: dict[str, Any]) -> None:
+    if added.get("report"):
+        from .pages import check_html
+
+        check_html(added["report"])
     if added.get("merge"):
         from .merging import check
 

@@ -127,13 +127,14 @@ class Overview:
 
     def _profile(self, field: Field) -> Profile:
         compared = {name for comparison in self.result.plan.comparisons for name in comparison.attributes}
-        dropped = field.text.filter(field.keys.is_null()).drop_nulls().rename("text").value_counts()
+        is_compared = field.attribute is not None and field.attribute.name in compared
+        dropped = field.text.filter(field.keys.is_null() & is_compared).drop_nulls().rename("text").value_counts()
         commonest = dropped.sort("count", "text", descending=[True, False]).head(_PLACEHOLDERS)
         rows = sum(self.result.inputs[source].frame.height for source in field.headers)
         return Profile(
             field,
             headers=list(dict.fromkeys(field.headers.values())),
-            compared=field.attribute is not None and field.attribute.name in compared,
+            compared=is_compared,
             filled=field.keys.count() / max(rows, 1),
             distinct=field.keys.drop_nulls().n_unique(),
             placeholders=commonest.rows(),

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from importlib import resources
 from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import jinja2
@@ -72,7 +73,13 @@ def in_notebook(part: Markup) -> str:
     return str(wrapper.format(Markup(STYLE), part))
 
 
+def check_html(path: str | PathLike[str] | None) -> None:
+    if path and Path(path).suffix.lower() not in ("", ".html", ".htm"):
+        raise barm.BarmError(f"cannot write {path}: the page is HTML; end its name in .html, and print it for a PDF")
+
+
 def save(page: Markup, path: str | PathLike[str]) -> None:
+    check_html(path)
     with barm.whole_file(path) as draft:
         draft.write_text(page, encoding="utf-8")
 

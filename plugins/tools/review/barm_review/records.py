@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from attrs import field, frozen
 
-from barm_core import BarmError, Job, Result, Rows
+from barm_core import BarmError, Input, Job, Result, Rows
 from barm_questions import shortened
 
 _AROUND = 9  # words shown on each side of a mention
@@ -17,7 +17,10 @@ _BRIEF = 150  # characters, roughly, of a record in one line
 
 @frozen
 class Record:
-    """`name` is the id, after the table's name if there are several. `cells` has the attributes, then the rest."""
+    """`name` is the id, after the table's name if there are several.
+
+    `cells` has the plan's attributes. Other columns may be private, and reports and explanations get passed on.
+    """
 
     id: str
     name: str
@@ -63,13 +66,13 @@ class Records:
         members, inputs = self.run.table.members, self.run.inputs
         source, id_, row = members.select("source", "id", "row").row(member)
         given, plan = inputs[source], self.run.plan.sources[source]
-        values = given.frame.row(member - sum(before.frame.height for before in inputs[:source]), named=True)
+        place = member - sum(before.frame.height for before in inputs[:source])
+        values = Input(given.name, given.frame.slice(place, 1)).flat(plan.headers).frame.row(0, named=True)
         if self.are_names and values.get("contexts"):
             values["contexts"] = _passage(values["contexts"], id_)
         texts = {header: _as_text(value) for header, value in values.items()}
-        cells = {name: " ".join(filter(None, map(texts.get, headers))) for name, headers in plan.columns.items()}
-        used = {plan.id, *cells, *(header for headers in plan.columns.values() for header in headers)}
-        cells |= {header: text for header, text in texts.items() if header not in used}
+        shown = {name: headers for name, headers in plan.columns.items() if not {*headers} & {*self.run.options.ignore}}
+        cells = {name: " ".join(filter(None, map(texts.get, headers))) for name, headers in shown.items()}
         gist = _gist({name: cells[name] for name in self._telling if cells.get(name)})
         name = id_ if len(inputs) == 1 else f"{given.name}:{id_}"
         return Record(id_, name, given.name, cells, gist, row, member)

@@ -194,8 +194,8 @@ def test_the_command_takes_the_options_of_a_run(tmp_path):
     plain = barm_explain(*BOOKS, "S1001", "004508", "-o", tmp_path / "why.html")
     assert plain.stdout.startswith("shop.csv:S1001 and library.csv:004508 match.")
     assert "The Ninth Allotment" in (tmp_path / "why.html").read_text(encoding="utf-8")
-    assert "not weighed" not in plain.stdout
-    assert "not weighed" in barm_explain(*BOOKS, "S1001", "004508", "--ignore", "Price").stdout
+    assert "Price" in plain.stdout
+    assert "Price" not in barm_explain(*BOOKS, "S1001", "004508", "--ignore", "Price").stdout
     wrong = barm_explain(*BOOKS, "S1001", "4508")
     assert (wrong.exit_code, len(wrong.stderr.splitlines())) == (1, 1)
 

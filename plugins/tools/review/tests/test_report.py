@@ -125,7 +125,8 @@ def test_a_report_never_replaces_an_input(cli, line):
 @pytest.mark.parametrize("url", ["mock://me:hunter2@shop", "mock://shop/people?password=hunter2"])
 def test_a_password_stays_out(tmp_path, monkeypatch, url):
     table = pl.DataFrame({"name": ["Orla Venn", "Orla Ven", "Ivo Lund"]})
-    monkeypatch.setattr("barm_core.io.inputs.load_source", lambda *_: SimpleNamespace(read=lambda _: table, write=None))
+    for module in "inputs", "outputs":
+        monkeypatch.setattr(f"barm_core.io.{module}.load_source", lambda *_: SimpleNamespace(read=lambda _: table))
     result = barm.link(url, table)
     result.report(tmp_path / "report.html")
     shown = (tmp_path / "report.html").read_text(encoding="utf-8") + result.merged().write_csv()

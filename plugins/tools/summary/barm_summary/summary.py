@@ -77,7 +77,7 @@ def _columns(inputs: Sequence[Input], plan: Plan) -> list[str]:
     for given, source in zip(inputs, plan.sources, strict=True):
         known = {source.id, *(column for name in compared for column in source.columns.get(name, ()))}
         place = f" (in {given.name})" if len(inputs) > 1 else ""
-        ignored += [f"{column}{place}" for column in given.frame.columns if column not in known]
+        ignored += [f"{column}{place}" for column in given.flat(known).frame.columns if column not in known]
     lines = [f"Columns used: {', '.join(used) or 'none'}.", f"Columns ignored: {', '.join(ignored) or 'none'}."]
     ids = [source.id for source in plan.sources]
     for id_ in dict.fromkeys(ids):
