@@ -96,7 +96,7 @@ def _run(command: Extensible, tables: Sequence[str], options: dict[str, Any]) ->
             barm.source_for(output)
             job = barm.Job.of(*tables, linking=linking, **options)
             barm.hooks().barm_before_run(job=job, added=added)
-            result = job.run()
+            result = barm.hooks().barm_run(job=job, added=added) or job.run()
             barm.progress("Writing")
             result.write(output)
             if save_model:

@@ -94,6 +94,11 @@ def barm_before_run(job: Job, added: dict[str, Any]) -> None:
     """Check the plugins' options against a command's tables, before the long work."""
 
 
+@hookspec(firstresult=True)
+def barm_run(job: Job, added: dict[str, Any]) -> Result | None:
+    """Run a command's job in place of `job.run()`, or pass with None."""
+
+
 @hookspec
 def barm_after_run(result: Result, added: dict[str, Any]) -> None:
     """Act on a command's result once it is written."""

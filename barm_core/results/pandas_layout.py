@@ -8,15 +8,13 @@ import polars as pl
 
 from ..contracts.plan import Plan
 from ..io.inputs import Input
-from .layout import PAIR_COLUMNS, result_columns, shared_headers
+from .layout import PAIR_COLUMNS, shared_headers
 
 
-def entities(result: pl.DataFrame, inputs: Sequence[Input]) -> Any:
+def entities(result: pl.DataFrame, inputs: Sequence[Input], added: int) -> Any:
     """A single frame keeps its index, so that `frame["cluster"] = entities["cluster"]` lines up."""
     records = _stacked(result, inputs, [given.original for given in inputs])
-    return pd.concat(
-        [records, result[list(result_columns(result.columns))].to_pandas().set_axis(records.index)], axis=1
-    )
+    return pd.concat([records, result[:, -added:].to_pandas().set_axis(records.index)], axis=1)
 
 
 def pairs(result: pl.DataFrame, members: pl.DataFrame, inputs: Sequence[Input], plan: Plan, linking: bool) -> Any:

@@ -6,7 +6,7 @@ from os import PathLike
 from typing import Any
 
 import polars as pl
-from attrs import frozen
+from attrs import evolve, frozen
 
 from ..basics.storage import Location
 from ..contracts.constraints import Constraints
@@ -31,6 +31,8 @@ class Result:
     inputs: tuple[Input, ...]
     _run: Run
     options: Options
+    renamed: pl.DataFrame | None = None  # a plugin's `cluster` for each input row, and any further columns
+    remarks: tuple[str, ...] = ()  # a plugin's lines for the summary
 
     @cached_property
     def pairs(self) -> Any:
@@ -48,11 +50,12 @@ class Result:
             return self.inputs[0].hand_back(self._with_entities())
         from . import pandas_layout
 
-        return pandas_layout.entities(self._with_entities(), self.inputs)
+        return pandas_layout.entities(self._with_entities(), self.inputs, self.written.width)
 
     @cached_property
     def summary(self) -> str:
-        return registry.hooks().barm_summary(result=self) or f"{len(self.members):,} records, with no plugin to sum up."
+        told = registry.hooks().barm_summary(result=self) or f"{len(self.members):,} records, with no plugin to sum up."
+        return "\n".join([told, *self.remarks])
 
     @property
     def model(self) -> Model:
@@ -93,6 +96,11 @@ class Result:
         flags = registry.hooks().barm_flag_rows(result=self)
         return list_members(self._run, self.row_scores, _or_none(flags, len(self.table)))
 
+    @property
+    def written(self) -> pl.DataFrame:
+        """`members` as users get them. Its clusters always count from 1, and these may be `renamed`."""
+        return self.members if self.renamed is None else self.members.with_columns(self.renamed)
+
     @cached_property
     def matches(self) -> pl.DataFrame:
         """Each pair of input rows within an entity, as `PositioningMatrix.by_id` lists them, always in Polars."""
@@ -116,6 +124,10 @@ class Result:
     def _repr_html_(self) -> Any:
         review = registry.hooks().barm_review(result=self)
         return review and review._repr_html_()
+
+    def with_resolution(self, resolution: ResolutionMatrix) -> "Result":
+        """The same run, with other entities."""
+        return evolve(self, run=evolve(self._run, resolution=resolution))
 
     def write(self, location: Location) -> None:
         """Write what the command would: the pairs of a link, or the entities of a deduplication."""
@@ -165,7 +177,7 @@ class Result:
         return side_by_side(self._listed, self.inputs, self.plan, self.table.linking)
 
     def _with_entities(self) -> pl.DataFrame:
-        return with_entities(self.members, self.inputs)
+        return with_entities(self.written, self.inputs)
 
 
 def _or_none(flags: pl.Series | None, length: int) -> pl.Series:

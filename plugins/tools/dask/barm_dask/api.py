@@ -8,11 +8,12 @@ from typing import Any
 
 from distributed import Client
 
-from barm_core import BarmError, Labels, Options, check_installed
+from barm_core import BarmError, Labels, Options, check_installed, check_outputs, write
 
 from .cluster import Cluster
 from .flow import check_partitioned, run_partitioned, run_whole
 from .folders import Folder, check_output, publish, scratch_beside
+from .lasting import Lasting
 from .outcome import Outcome
 from .reading import Pieces, plan_from_sample
 from .workers import Needs
@@ -40,10 +41,21 @@ def link(
 
 
 def dedupe(
-    *tables: Location, output: Location, scheduler: str | Client, partition_rows: int | None = None, **options: Any
+    *tables: Location,
+    output: Location,
+    scheduler: str | Client,
+    partition_rows: int | None = None,
+    previous: Any = None,
+    changes: Location | None = None,
+    **options: Any,
 ) -> Outcome:
     """Write every row of the tables, with its entity, to the folder `output`."""
-    return _run(tables, False, output, scheduler, partition_rows, options)
+    if changes and previous is None:
+        raise BarmError("changes are listed since an earlier result; give it as `previous`")
+    if changes and any(Path(changes).resolve().is_relative_to(_path(folder)) for folder in (output, *tables)):
+        raise BarmError(f"writing {changes} would change a table or the result; choose another place")
+    check_outputs([changes], [previous] if isinstance(previous, str | os.PathLike) else [])
+    return _run(tables, False, output, scheduler, partition_rows, options, previous, changes)
 
 
 def refuse(options: Iterable[str]) -> None:
@@ -58,6 +70,8 @@ def _run(
     scheduler: str | Client,
     size: int | None,
     keywords: dict[str, Any],
+    previous: Any = None,
+    changes: Location | None = None,
 ) -> Outcome:
     if size is not None and size < 1:
         raise BarmError(f"a partition needs at least one row, not {size}; raise --partition-rows")
@@ -81,11 +95,16 @@ def _run(
             check_partitioned(plan)
         cluster.require(cluster.needs.to_follow(plan))
 
-        draft = cluster.new_folder()
+        lasting = None if previous is None else Lasting.begin(previous, pieces, plan, scratch)
+        draft, revise = cluster.new_folder(), lasting.steadying if lasting else lambda result: result
         if partitioned:
-            tallies = run_partitioned(cluster, pieces, plan, options, linking, draft)
+            tallies, model = run_partitioned(cluster, pieces, plan, options, linking, draft, revise)
         else:
-            tallies = run_whole(cluster, pieces, keywords, linking, draft)
+            tallies, model = run_whole(cluster, pieces, keywords, linking, draft, revise)
+        if lasting:
+            draft, numbering = lasting.renumber(cluster, draft, model)
+            if changes:
+                write(numbering.changes, changes, **options.writing)
         publish(draft, final)
     return Outcome(
         plan=plan,
@@ -95,6 +114,7 @@ def _run(
         doubtful=sum(tally.doubtful for tally in tallies),
         partitions=len(tallies),
         shuffled=cluster.shuffled,
+        remarks=(numbering.summary,) if lasting else (),
     )
 
 

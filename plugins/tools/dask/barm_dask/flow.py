@@ -13,7 +13,7 @@ from .folders import write_part
 from .outcome import Tally
 from .partition import Whole
 from .reading import Pieces, with_ids
-from .resolving import lowest_that_counts, settle
+from .resolving import Revise, lowest_that_counts, settle
 from .scoring import learn, score, with_rivals
 from .spread import Spread
 from .stacking import Stacked
@@ -33,6 +33,7 @@ class _Partitioned:
 
     workers: Cluster
     whole: Whole
+    revise: Revise
     pairs: Spread = field(init=False)
 
     def block(self) -> None:
@@ -48,33 +49,37 @@ class _Partitioned:
         self.workers.stage = "Comparing pairs"
         self.pairs = score(self.workers, self.whole, self.pairs, model)
 
-    def cluster(self, model: Model) -> Spread:
+    def cluster(self, model: Model) -> tuple[Spread, Model]:
         self.workers.stage = "Forming entities"
-        return settle(self.workers, self.whole, self.pairs, model)
+        return settle(self.workers, self.whole, self.pairs, model, self.revise), model
 
 
 def run_partitioned(
-    cluster: Cluster, pieces: Pieces, plan: Plan, options: Options, linking: bool, folder: Path
-) -> list[Tally]:
+    cluster: Cluster, pieces: Pieces, plan: Plan, options: Options, linking: bool, folder: Path, revise: Revise
+) -> tuple[list[Tally], Model]:
     labels: Labels = options.labels
     cluster.stage = "Preparing the columns"
     stacked = Stacked.of(cluster, pieces, with_ids(plan), linking, labels.ids)
     cluster.stage = "Counting values"
-    answers = run_stages(
-        _Partitioned(cluster, Whole.of(cluster, stacked, options, labels)), stacked.plan, options.model
+    answers, model = run_stages(
+        _Partitioned(cluster, Whole.of(cluster, stacked, options, labels), revise), stacked.plan, options.model
     )
     cluster.stage = "Writing"
-    return write_pairs(cluster, answers, folder) if linking else write_entities(cluster, answers, pieces, folder)
+    tallies = write_pairs(cluster, answers, folder) if linking else write_entities(cluster, answers, pieces, folder)
+    return tallies, model
 
 
-def run_whole(cluster: Cluster, pieces: Pieces, keywords: dict[str, Any], linking: bool, folder: Path) -> list[Tally]:
+def run_whole(
+    cluster: Cluster, pieces: Pieces, keywords: dict[str, Any], linking: bool, folder: Path, revise: Revise
+) -> tuple[list[Tally], Model]:
     """Tables that fit in one partition run on one worker as on one machine, so any plugin serves."""
 
-    def run(part: int) -> Tally:
+    def run(part: int) -> tuple[list[Tally], Model]:
         inputs = [Input(table.name, table.read(slice(0, len(table)))) for table in pieces.folders]
-        result = Job.of(*inputs, linking=linking, **keywords).run()
+        result = revise(Job.of(*inputs, linking=linking, **keywords).run())
         write_part(answer := result.pairs if linking else result.entities, folder, part)
-        return Tally.of_pairs(answer) if linking else Tally.of_entities(answer, result.members["cluster"].n_unique())
+        tally = Tally.of_pairs(answer) if linking else Tally.of_entities(answer, result.members["cluster"].n_unique())
+        return [tally], result.model
 
     cluster.stage = "Working in one partition"
-    return cluster.map(run, [0])
+    return cluster.map(run, [0])[0]

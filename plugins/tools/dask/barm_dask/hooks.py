@@ -29,6 +29,7 @@ def barm_run_elsewhere(
     from . import api
 
     logging.getLogger("distributed.client").disabled = True  # it prints tracebacks of what we say in one line
+    ours |= {name: added[name] for name in ("previous", "changes") if added.get(name)}
     api.refuse(name for name, value in added.items() if value and name not in ours)
     run: Callable[..., object] = api.link if linking else api.dedupe
     return str(run(*tables, **ours, **options))

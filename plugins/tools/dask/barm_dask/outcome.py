@@ -35,6 +35,7 @@ class Outcome:
     doubtful: int
     partitions: int
     shuffled: int
+    remarks: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         columns = (f"{attribute.name} ({attribute.kind.replace('_', ' ')})" for attribute in self.plan.attributes)
@@ -45,5 +46,6 @@ class Outcome:
             else "The records fit in one partition, so one worker did it all.",
             f"Records: {self.records:,}. {'Matches' if self.linking else 'Entities'}: {self.found:,}.",
             f"Doubtful: {self.doubtful:,}. The review column says why." if self.doubtful else "Doubtful: none.",
+            *self.remarks,
         ]
         return "\n".join(lines)

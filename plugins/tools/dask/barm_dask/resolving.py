@@ -1,5 +1,7 @@
 """R in parts. No later stage looks across a pair that scores low, so the rows that the others connect settle alone."""
 
+from collections.abc import Callable
+
 import numpy as np
 import polars as pl
 from attrs import evolve
@@ -12,6 +14,8 @@ from .connecting import bounded_components, component_of
 from .partition import Whole, ends
 from .spread import Spread
 from .writing import placed
+
+Revise = Callable[[Result], Result]  # the last word on a partition's entities
 
 
 def lowest_that_counts(plan: Plan) -> float:
@@ -30,7 +34,7 @@ def lowest_that_counts(plan: Plan) -> float:
     return floor
 
 
-def settle(cluster: Cluster, whole: Whole, scored: Spread, model: Model) -> Spread:
+def settle(cluster: Cluster, whole: Whole, scored: Spread, model: Model, revise: Revise) -> Spread:
     """Cluster, feed back and answer. The answers go to the pieces that their records came from."""
     plan = whole.stacked.plan
     rows, pairs = _by_component(cluster, whole, scored)
@@ -45,7 +49,7 @@ def settle(cluster: Cluster, whole: Whole, scored: Spread, model: Model) -> Spre
         return tally_matches(result(part, evolve(plan, min_precision=None)).resolution, plan.threshold)
 
     tally = np.sum(cluster.gather(before_the_cut), axis=0) if plan.min_precision else None
-    return cluster.shuffle(lambda part: placed(result(part, plan, tally), whole.stacked.pieces))
+    return cluster.shuffle(lambda part: placed(revise(result(part, plan, tally)), whole.stacked.pieces))
 
 
 def _by_component(cluster: Cluster, whole: Whole, scored: Spread) -> tuple[Spread, Spread]:

@@ -6,6 +6,7 @@ from polars.testing import assert_frame_equal
 
 import barm_core as barm
 import barm_dask
+import barm_ids
 from barm_core.flow import train as sampling
 
 
@@ -59,3 +60,17 @@ def test_a_date_is_read_as_other_partitions_prove(same_answer, people):
 def test_tables_that_fit_in_one_partition_take_any_plugin(same_answer, products):
     outcome, _ = same_answer("link", *products, partition_rows=None, blocker=None)
     assert (outcome.partitions, outcome.plan.blockers[0].plugin) == (1, "topk")
+
+
+@pytest.mark.parametrize(("partition_rows", "dropped"), [(700, []), (None, ["id"])])
+def test_ids_last_as_on_one_machine(cluster, saved, tmp_path, people, partition_rows, dropped):
+    people, output, changes = people.drop(dropped), tmp_path / "out", tmp_path / "changes.csv"
+    output.mkdir()
+    last = barm.dedupe(people[:-100], blocker="key").entities
+    last.write_parquet(output / "barm-00000.parquet")
+    how = {"output": output, "previous": output, "changes": changes, "partition_rows": partition_rows}
+    outcome = barm_dask.dedupe(saved(people[100:], "today"), scheduler=cluster.client, blocker="key", **how)
+    result, listed = barm_ids.dedupe(people[100:], previous=last, blocker="key")
+    assert_frame_equal(pl.read_parquet(output), result.entities)
+    assert_frame_equal(pl.read_csv(changes), listed)
+    assert "kept their id" in str(outcome)

@@ -24,7 +24,7 @@ def merge(result: Result, rules: Mapping[str, str], default: str) -> pl.DataFram
     chosen = _by_field(result, columns, rules, default)
     order, entity = _fullest_first(result, columns), result.members["cluster"].to_numpy() - 1
     entities = (
-        pl.DataFrame({"cluster": result.members["cluster"], "records": names})
+        pl.DataFrame({"cluster": result.written["cluster"], "records": names})
         .group_by("cluster", maintain_order=True)
         .agg(pl.len().cast(pl.Int64).alias("size"), "records")
         .with_columns(pl.col("records").list.join("; "))

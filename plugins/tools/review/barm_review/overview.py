@@ -83,7 +83,8 @@ class Overview:
         for cluster in clusters:
             if (size := int(self.sizes[cluster - 1])) > 2:
                 shown = members.filter(cluster=cluster).unique("row", keep="first").sort("score", "row").head(_OF_EACH)
-                found.append((cluster, size, [self.records.of_member(member) for member in shown["member"]]))
+                written = self.result.written["cluster"][shown["member"][0]]
+                found.append((written, size, [self.records.of_member(member) for member in shown["member"]]))
         return found
 
     @cached_property
