@@ -48,6 +48,7 @@ from .flow.budget import memory_size as memory_size
 from .flow.cluster import components as components
 from .flow.cluster import weigh_and_cluster as weigh_and_cluster
 from .flow.compare import Comparer as Comparer
+from .flow.fingerprints import Fingerprints as Fingerprints
 from .flow.job import Stages as Stages
 from .flow.job import run_stages as run_stages
 from .flow.margins import Rivals as Rivals

@@ -21,6 +21,7 @@ from .budget import Budget, budget_for
 from .cluster import resolve
 from .compare import Comparer
 from .feedback import feed_back
+from .fingerprints import Fingerprints
 from .model import Model
 from .options import Options
 from .precision import precise_enough
@@ -75,6 +76,7 @@ class Flow:
         registry.progress("Preparing the columns")
         labels = options.labels if isinstance(options.labels, Labels) else Labels.read(options.labels)
         plan = plan_for(evolve(options, labels=labels), inputs, linking)
+        labels = Fingerprints(inputs, plan, linking).followed(labels)
         budget = budget_for(options.memory, inputs, plan, linking)
         with budget.kept():
             table = stack(inputs, plan, linking, labels.ids)

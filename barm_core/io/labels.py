@@ -29,6 +29,7 @@ class Labels:
         factory=lambda: pl.DataFrame(schema=dict.fromkeys(["left_id", "right_id", "verdict", "origin"], pl.String))
     )
     discarded: frozenset[tuple[int, str]] = frozenset()
+    fingerprinted: pl.DataFrame | None = None  # the lines as they were read, if `Fingerprints` can follow their records
 
     @classmethod
     def read(cls, data: Any) -> Self:
@@ -50,7 +51,9 @@ class Labels:
         if any(bool(left) == bool(right) for left, right in named):
             raise BarmError(f"{given.name} has the label 'x' on a pair; use 1, 0 or ?, or one id to discard a record")
         discarded = frozenset((0, left) if left else (1, right) for left, right in named)
-        return cls(rows.filter(pl.col("verdict") != _DISCARDED), discarded)
+        stamps = [given.text(name) for name in given.frame.columns if name in ("left_fingerprint", "right_fingerprint")]
+        lines = ids.with_columns(*stamps, label=label, origin=origin).drop_nulls("label") if stamps else None
+        return cls(rows.filter(pl.col("verdict") != _DISCARDED), discarded, lines)
 
     @property
     def ids(self) -> set[str]:

@@ -1,5 +1,6 @@
 """All that a comparison found, with what it takes to repeat it."""
 
+import math
 import os
 import platform
 from importlib import metadata
@@ -16,10 +17,14 @@ from .benchmarks import Benchmark
 from .experiments.blockers import STARTING_PLAN
 from .experiments.paper import Check
 from .output import data, terminal
+from .recipe import how_to_use
 from .rows import Row, Section
 from .runner import Runner
 
 Location = str | os.PathLike[str]
+
+_AS_GOOD = 0.005  # of F1. On a small set, much worse plans also tie
+_CLEARLY_FASTER, _TIMING_NOISE = 0.8, 0.1  # a share of the time, and seconds
 
 
 @frozen(eq=False)
@@ -55,9 +60,13 @@ class Findings:
 
     @property
     def winner(self) -> Row | None:
-        """The whole plan with the highest pairwise F1."""
+        """The whole plan with the highest pairwise F1, or the fastest that ties with it and is clearly faster."""
         rows = self.sections["plans"].rows if "plans" in self.sections else []
-        return next((row for row in rows if row.verdict == "best"), None)
+        if not (best := next((row for row in rows if row.verdict == "best"), None)):
+            return None
+        as_good = [row for row in rows if row.verdict == "tie" and row.figures["f1"] > best.figures["f1"] - _AS_GOOD]
+        faster = [row for row in as_good if _seconds(row) < _CLEARLY_FASTER * _seconds(best) - _TIMING_NOISE]
+        return min(faster, key=_seconds, default=best)
 
     @property
     def conclusion(self) -> str:
@@ -66,12 +75,18 @@ class Findings:
         plans = self.sections["plans"]
         start, ties = plans.row(STARTING_PLAN), sum(row.verdict == "tie" for row in plans.rows)
         text = f"Best plan: {winner.label}, F1 {winner.figures['f1']:.1%}."
+        if winner.verdict == "tie":
+            text += f" It ties with {winner.against}, and is faster."
         if start and start is not winner and start.score:
-            standing = "ties with it" if start.verdict == "tie" else "is worse"
+            standing = "is worse" if start.verdict == "worse" else "ties with it"
             text += f" The starting plan, at {start.score.value:.1%}, {standing}."
-        elif ties:
+        elif ties and winner.verdict != "tie":
             text += f" {ties} other {'plan ties' if ties == 1 else 'plans tie'} with it."
-        return text
+        return f"{text} {how_to_use(winner, start)}"
+
+
+def _seconds(row: Row) -> float:
+    return row.cost.seconds if row.cost else math.inf
 
 
 @frozen(eq=False, repr=False)

@@ -35,7 +35,7 @@ def _of_pairs(given: barm.Input, job: barm.Job, seed: int) -> Truth:
     if not sample and (verdicts := [name for name in given.frame.columns if _holds_verdicts(given, name)]):
         raise BarmError(f"{given.name} seems to have labels in {verdicts[0]!r}; name that column `label`, or drop it")
     frame = given.frame if sample else given.frame.with_columns(label=1)
-    labels = _decided(frame, given.name, job.table.linking)
+    labels = _decided(frame, given.name, job)
     one, other = (_members(job, labels[f"{name}_id"], side, given.name) for side, name in enumerate(["left", "right"]))
     labels = labels.with_columns(low=np.minimum(one, other), high=np.maximum(one, other))
     if len(torn := labels.filter(pl.col("verdict").n_unique().over("low", "high") > 1)):
@@ -65,10 +65,11 @@ def _holds_verdicts(given: barm.Input, column: str) -> bool:
     return column not in ("left_id", "right_id") and values in ({"0", "1"}, {"false", "true"}, {"no", "yes"})
 
 
-def _decided(frame: pl.DataFrame, name: str, linking: bool) -> pl.DataFrame:
+def _decided(frame: pl.DataFrame, name: str, job: barm.Job) -> pl.DataFrame:
     """The pairs labelled 1 or 0, without those of a discarded record."""
+    linking = job.table.linking
     try:
-        labels = barm.Labels.read(frame)
+        labels = barm.Fingerprints(job.inputs, job.plan, linking).followed(barm.Labels.read(frame))
     except BarmError as error:
         raise BarmError(str(error).replace("the labels", name)) from error
     left, right = ([id_ for side, id_ in labels.discarded if side == end or not linking] for end in (0, 1))

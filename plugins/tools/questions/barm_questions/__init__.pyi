@@ -18,4 +18,5 @@ from .released_names import Material as Material
 from .released_names import Sitting as Sitting
 from .released_names import material_options as material_options
 from .session import Session as Session
+from .session import file_stamp as file_stamp
 from .session import resumable as resumable

@@ -53,6 +53,9 @@ class Answers:
         """Which of these pairs have a label, given or inferred."""
         return np.isin(_keys(pairs), self._known)
 
+    def was_asked(self, pair: tuple[int, int]) -> bool:
+        return bool(np.isin(pair_keys(*np.array(pair)[:, None]), self.asked)[0])
+
     def constraining(self, constraints: barm.Constraints) -> barm.Constraints:
         """With the given matches and non-matches as their labels."""
         decided = self.given.filter(pl.col("verdict") != "uncertain")

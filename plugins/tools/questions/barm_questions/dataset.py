@@ -1,14 +1,17 @@
-"""What there is to label: the records of tables, or the spellings in a corpus."""
+"""What there is to label: the records of tables, or the spellings in a corpus.
+
+A *member* is an input row, numbered across all the inputs. Identical members share one *row* of the job's table.
+"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import polars as pl
-from attrs import frozen
+from attrs import asdict, evolve, frozen
 
 import barm_core as barm
 from barm_core import BarmError, Rows
@@ -63,6 +66,29 @@ class Dataset:
 
         return cls(barm_text.job(corpus.spellings(min_frequency), **options), ("text",), ("contexts",), corpus)
 
+    def copies_among(self, ids: Collection[str]) -> frozenset[str]:
+        """Those of these ids whose record is identical to that of another of them."""
+        named = self.table.members.filter(pl.col("id").is_in(list(ids)))
+        return frozenset(named.filter(pl.col("row").is_duplicated())["id"])
+
+    def separating(self, ids: Collection[str]) -> Self:
+        """With a row of its own for each of these identical records, as in a run whose labels name them."""
+        job = self.job
+        return evolve(self, job=evolve(job, table=barm.stack(job.inputs, job.plan, job.table.linking, ids)))
+
+    def run(self, labels: barm.Labels) -> barm.Result:
+        """The whole job afresh, as the command line would run it with these labels."""
+        options = asdict(self.job.options, recurse=False) | {"labels": labels}
+        return barm.Job.of(*self.job.inputs, linking=self.table.linking, **options).run()
+
+    def write(self, result: barm.Result, path: Path) -> None:
+        """What `barm link`, `barm dedupe` or `barm mentions` would write."""
+        if self.corpus is None:
+            return result.write(path)
+        from barm_text import Groups
+
+        return barm.write(Groups(self.corpus, result).names, path)
+
     @property
     def table(self) -> barm.Table:
         return self.job.table
@@ -81,40 +107,67 @@ class Dataset:
         """How often each spelling occurs, or how many records each row stands for."""
         if self.corpus is None:
             return self.table.counts
-        return self.job.inputs[0].frame["count"].gather(self._members["place"]).to_numpy().astype(np.int32)
+        return (
+            self.job.inputs[0]
+            .frame["count"]
+            .gather(self.members["place"].gather(self.firsts))
+            .to_numpy()
+            .astype(np.int32)
+        )
+
+    @cached_property
+    def members(self) -> pl.DataFrame:
+        """Each member's `source`, `place` in it, `row`, `id` and `name`: the id, after its file's if it is shared."""
+        members = self.table.members.with_columns(place=pl.int_range(pl.len()).over("source"), name="id")
+        if self.table.linking or len(self.sources) == 1:
+            return members
+        qualified = pl.Series(self.sources).gather(members["source"]) + ":" + members["id"]
+        return members.with_columns(name=qualified.zip_with(members["id"].is_duplicated(), members["id"]))
+
+    @cached_property
+    def firsts(self) -> pl.Series:
+        """For each row, the member that labels name it by."""
+        members = self.table.members.with_row_index("member").sort("row", "id", "source")
+        return members.unique("row", keep="first", maintain_order=True)["member"]
 
     @cached_property
     def ids(self) -> pl.Series:
-        """Each row's id as a labels file has it: after its file's name, where another file has the same id."""
-        members = self._members
-        if self.table.linking or len(self.sources) == 1:
-            return members["id"]
-        named = pl.Series(self.sources).gather(members["source"]) + ":" + members["id"]
-        return named.zip_with(members["shared"], members["id"])
+        """Each row's id as a labels file has it."""
+        return self.members["name"].gather(self.firsts)
+
+    @cached_property
+    def fingerprints(self) -> barm.Fingerprints:
+        return barm.Fingerprints(self.job.inputs, self.job.plan, self.table.linking)
+
+    @cached_property
+    def weights(self) -> dict[str, float]:
+        """How much each compared attribute can sway a score, by the plan's priors."""
+        weights = dict.fromkeys(self.table.chosen(), 0.0)
+        for each in self.job.plan.comparisons:
+            for name in weights.keys() & each.attributes:
+                weights[name] += (each.prior.agreement + each.prior.conflict) / len(each.attributes)
+        return weights
 
     def describe(self, row: int) -> dict[str, str]:
         """What a labeller needs to see of a row, by heading, as the input has it. Its id is in `ids`."""
-        source, place = self._members["source"][row], self._members["place"][row]
+        return self.describe_member(self.firsts[row])
+
+    def describe_member(self, member: int) -> dict[str, str]:
+        """The columns that count most come first."""
+        source, place = self.members["source"][member], self.members["place"][member]
         given, plan = self.job.inputs[source], self.job.plan.sources[source]
         record = barm.Input(given.name, given.frame.slice(place, 1)).flat(plan.headers)
         if self.corpus is not None:
             name, count, type_ = record.frame.select("text", "count", "type").row(0)
             return {"name": name, "type": type_ or "", "count": f"{count:,}", **dict(_passages(self.corpus, name))}
-        shown = {name: _cells(record, own) for name, own in plan.columns.items()}
+        weightiest = sorted(plan.columns, key=lambda name: -self.weights.get(name, 0))
+        shown = {name: _cells(record, plan.columns[name]) for name in weightiest}
         used = {plan.id, *(column for own in plan.columns.values() for column in own)}
         return shown | {name: _cells(record, (name,)) for name in record.frame.columns if name not in {*used, *shown}}
 
     def is_compared(self, heading: str) -> bool:
         """Whether a difference under this heading of `describe` is evidence."""
         return heading in (("name", "type") if self.corpus else self.table.chosen())
-
-    @cached_property
-    def _members(self) -> pl.DataFrame:
-        """For each row, the record that names it, and that record's `place` in its source."""
-        members = self.table.members.with_columns(
-            place=pl.int_range(pl.len()).over("source"), shared=pl.col("id").is_duplicated()
-        )
-        return members.sort("row", "id", "source").unique("row", keep="first", maintain_order=True)
 
 
 def _mean_length(values: pl.Series) -> float:

@@ -4,8 +4,8 @@ GUIDELINES = {
     "strict": {
         "match": "Exactly the same thing, at least in this data. Nearly the same is no match.",
         "non-match": "Different things.",
-        "uncertain": "Not the same, but closely tied, as a body and one of its councils, or a land and its government.",
-        "discard": "Ill-formed, no name at all, or too ambiguous to judge.",
+        "uncertain": "You cannot tell. Or they are not the same but closely tied, as a body and one of its councils.",
+        "discard": "A record that is garbled, or names nothing. It is not asked about again, but stays in the result.",
     },
     "loose": {
         "match": "Plainly or most likely the same, even if one is cut short, has extra words or stands for the other.",

@@ -9,6 +9,7 @@ import barm_core as barm
 from .answers import Answers
 from .dataset import Dataset
 from .pool import Pool
+from .progress import Changes
 from .query_strategy import QueryStrategy
 
 
@@ -20,6 +21,7 @@ class Learner:
     pool: Pool | None = None
     candidates: barm.BlockingMatrix | None = None
     _latest: tuple[Answers, barm.Result, Pool] | None = field(default=None, init=False)
+    _unaided: barm.Rows | None = field(default=None, init=False)  # each row's entity without any answer
     _refitting: threading.Lock = field(factory=threading.Lock, init=False)
 
     def __call__(self, answers: Answers) -> tuple[int, int] | None:
@@ -38,6 +40,13 @@ class Learner:
         """Run the job with these answers, unless the last refit did. Other threads may go on asking meanwhile."""
         return self._fitted(answers)[1]
 
+    def changes(self, answers: Answers) -> Changes:
+        """What these answers change in the result. It waits for a refit, and once for a run without them."""
+        entities = self.refit(answers).resolution.entities
+        if self._unaided is None:
+            self._unaided = self.dataset.job.run(self.candidates).resolution.entities
+        return Changes.between(self.dataset.table, self._unaided, entities)
+
     def _fitted(self, answers: Answers) -> tuple[Answers, barm.Result, Pool]:
         with self._refitting:
             if self._latest is None or self._latest[0] is not answers:
@@ -45,6 +54,8 @@ class Learner:
                 if self.candidates is None:
                     self.candidates = job.block()
                 result = job.run(self.candidates)
+                if answers.given.is_empty():
+                    self._unaided = result.resolution.entities
                 constraints = job.constraints.inferring(result.model.calibration.duplicate_odds)
                 strategy = QueryStrategy.of(result.resolution, job.plan.clusterer, constraints, answers)
                 self._latest = answers, result, Pool(strategy.questions()) if self.pool is None else self.pool

@@ -1,27 +1,36 @@
-"""One session, in the terminal or on a page: the question that stands, and the refits that run behind it."""
+"""The active-learning loop, for the terminal and the page alike: the open question, and the refits behind it."""
 
 import logging
 import os
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import Self
+from typing import NamedTuple, Self
 
 import polars as pl
 from attrs import define, field
 
 import barm_core as barm
 
+from .dataset import Dataset
 from .guidelines import GUIDELINES
 from .learner import Learner
+from .progress import Advice, Changes
 from .session import LABELS, Session
 
 Pair = tuple[int, int]
 
 
-def _give_way() -> None:
+class _Step(NamedTuple):
+    """The question that stood and, if the step answered the learner, whether that corrected the run."""
+
+    question: Pair | None
+    corrected: bool | None = None
+
+
+def _lower_priority() -> None:
     """Refits must not slow the next question. Only on Linux has a thread a priority of its own."""
     if sys.platform == "linux":
         os.nice(19)
@@ -34,10 +43,17 @@ class LabellingLoop:
     session: Session
     learner: Learner
     _asked: Pair | None = field(default=None, init=False)
-    _earlier: list[Pair | None] = field(factory=list, init=False)  # the question that stood at each step
+    _steps: list[_Step] = field(factory=list, init=False)
+    _changes: Changes | None = field(default=None, init=False)
+    _unseparated: Dataset = field(init=False)  # in which identical records always share a row
+    _separated: frozenset[str] = field(default=frozenset(), init=False)
     _said: set[object] = field(factory=set, init=False)
-    _lock: threading.Lock = field(factory=threading.Lock, init=False)
-    _behind: ThreadPoolExecutor = field(factory=partial(ThreadPoolExecutor, 1, initializer=_give_way), init=False)
+    _lock: threading.RLock = field(factory=threading.RLock, init=False)
+    _behind: ThreadPoolExecutor = field(factory=partial(ThreadPoolExecutor, 1, initializer=_lower_priority), init=False)
+
+    def __attrs_post_init__(self) -> None:
+        self._unseparated = self.session.dataset
+        self._catch_up()
 
     def __enter__(self) -> Self:
         logging.getLogger("barm").addFilter(self._is_news)
@@ -60,6 +76,25 @@ class LabellingLoop:
         counts |= {"inferred": answers.inferred.height, "discarded": int(answers.discarded.sum())}
         return counts if pool is None else counts | {"to go": len(pool) - int(answers.settle(pool.pairs).sum())}
 
+    @property
+    def changes(self) -> Changes | None:
+        """As of the last refit. A pool's questions need no run, so it has none."""
+        return self._changes
+
+    @property
+    def advice(self) -> Advice | None:
+        """Whether to go on, by this session's answers. A pool is labelled to evaluate measures, and has its own end."""
+        corrections = [step.corrected for step in self._steps if step.corrected is not None]
+        return Advice.after(corrections) if self.learner.pool is None else None
+
+    def refresh(self) -> None:
+        """Take in what an editor or another session has saved."""
+        with self._lock:
+            answers = self.session.answers
+            self.session.refresh()
+            if self.session.answers is not answers:
+                self._catch_up()
+
     def question(self) -> Pair | None:
         """It stands until it is settled, whatever a refit would now prefer."""
         with self._lock:
@@ -73,16 +108,33 @@ class LabellingLoop:
 
     def result(self) -> barm.Result:
         """The run with every answer so far. It waits for the refit."""
-        return self.learner.refit(self.session.answers)
+        with self._lock:
+            learner, answers = self.learner, self.session.answers
+        return learner.refit(answers)
 
     def answer(self, pair: Pair, verdict: str) -> None:
+        """A changed answer to one of the learner's questions still counts as asked."""
         with self._lock:
-            self.session.answer(pair, verdict, asked=self.learner.pool is None and pair == self._asked)
-            self._step()
+            result, is_asked = self.learner.result, self.learner.pool is None and pair == self._asked
+            self.session.answer(pair, verdict, asked=is_asked or self.session.answers.was_asked(pair))
+            corrected = None
+            if is_asked and result and verdict != "uncertain":
+                one, other = result.resolution.entities[list(pair)]
+                corrected = bool(one == other) != (verdict == "match")
+            self._step(corrected)
 
     def regroup(self, verdicts: Sequence[tuple[Pair, str]]) -> None:
+        self.regroup_apart((), lambda: verdicts)
+
+    def regroup_apart(self, ids: Collection[str], verdicts: Callable[[], Sequence[tuple[Pair, str]]]) -> None:
+        """A split among identical records. They get rows of their own first, and then `verdicts` is called."""
         with self._lock:
-            self.session.regroup(verdicts)
+            try:
+                self._separate(self._separated.union(ids))
+                self.session.regroup(verdicts())
+            except barm.BarmError:
+                self._catch_up()
+                raise
             self._step()
 
     def discard(self, row: int) -> None:
@@ -90,27 +142,46 @@ class LabellingLoop:
             self.session.discard(row)
             self._step()
 
+    def withdraw(self, left_id: str | None, right_id: str | None) -> None:
+        with self._lock:
+            self.session.withdraw(left_id, right_id)
+            self._step()
+
     def undo(self) -> bool:
         """Take back the last step, and put its question again."""
         with self._lock:
             if not self.session.undo():
                 return False
-            self._asked = self._earlier.pop()
-            self._refit_behind()
+            self._asked = self._steps.pop().question
+            self._catch_up()
             return True
 
-    def _step(self) -> None:
-        self._earlier.append(self._asked)
-        self._refit_behind()
+    def _step(self, corrected: bool | None = None) -> None:
+        self._steps.append(_Step(self._asked, corrected))
+        self._catch_up()
 
-    def _refit_behind(self) -> None:
+    def _catch_up(self) -> None:
         """Refits that queue up all read the newest answers, so only the first of them has work to do."""
+        self._separate(self._unseparated.copies_among(self.session.labels.ids))
         if self.learner.pool is None:
             self._behind.submit(self._refit)
 
+    def _separate(self, ids: frozenset[str]) -> None:
+        """A run tells apart identical records that the labels name, so the loop must. That renumbers the rows."""
+        if ids == self._separated:
+            return
+        dataset, pool = self._unseparated.separating(ids), self.learner.pool
+        rows = dataset.members["row"].gather(self.session.dataset.firsts)
+        self.session.move_to(dataset)
+        self.learner = Learner(dataset, None if pool is None else pool.renumbered(rows))
+        self._separated, self._asked = ids, None
+        self._steps = [step._replace(question=None) for step in self._steps]
+
     def _refit(self) -> None:
         try:
-            self.result()
+            with self._lock:
+                learner, answers = self.learner, self.session.answers
+            self._changes = learner.changes(answers)
         except Exception as error:  # on this thread it would otherwise go unseen
             logging.getLogger("barm").warning("your answers are saved, but the model could not learn them: %s", error)
 

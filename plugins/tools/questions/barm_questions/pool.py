@@ -40,6 +40,11 @@ class Pool:
         stages = [_in_turn(stage, rankings) for stage, rankings in [("best", best), ("nearest", nearest)] if rankings]
         return cls(pl.concat(stages).unique(["low", "high"], keep="first", maintain_order=True))
 
+    def renumbered(self, rows: pl.Series) -> Self:
+        """With each row's new number."""
+        one, other = (rows.gather(self.pairs[end]).to_numpy() for end in ("low", "high"))
+        return type(self)(self.pairs.with_columns(low=np.minimum(one, other), high=np.maximum(one, other)))
+
     def __len__(self) -> int:
         return self.pairs.height
 

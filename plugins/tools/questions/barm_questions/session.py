@@ -11,11 +11,13 @@ from attrs import define, field
 import barm_core as barm
 
 from .answers import Answers
+from .conflicts import check_that_they_hold
 from .dataset import Dataset
 from .guidelines import GUIDELINES
 
 LABELS = {"match": "1", "non-match": "0", "uncertain": "?"}
 _COLUMNS = "left_id", "right_id", "label", "origin", "guidelines"
+_FINGERPRINTS = "left_fingerprint", "right_fingerprint"
 _INFERRED = pl.col("origin").str.to_lowercase().eq_missing("inferred")
 
 Line = tuple[str | None, str | None, str]
@@ -40,6 +42,26 @@ class Session:
         self._format = resumable(self.path)
         self._load()
 
+    @property
+    def labels(self) -> barm.Labels:
+        """What a run would read from the file."""
+        return barm.Labels.read(self._lines)
+
+    @property
+    def revision(self) -> str:
+        """It changes whenever the file does, whoever saved it."""
+        return str(self._stamp)
+
+    def refresh(self) -> None:
+        """Read what an editor or another session has saved meanwhile."""
+        if file_stamp(self.path) not in (self._stamp, None):
+            self._load()
+
+    def move_to(self, dataset: Dataset) -> None:
+        """Go on with the same records in other rows."""
+        self.dataset = dataset
+        self.answers = self._understood(self._lines)
+
     def answer(self, pair: tuple[int, int], verdict: str, asked: bool = False) -> None:
         """Say that two rows, the lower first, are a match, a non-match or uncertain. It replaces an earlier answer.
 
@@ -60,30 +82,39 @@ class Session:
         id_, table = self.dataset.ids[row], self.dataset.table
         self._add([(None, id_, "x") if table.linking and table.source[row] else (id_, None, "x")])
 
+    def withdraw(self, left_id: str | None, right_id: str | None) -> None:
+        """Remove the answer that the file has under these ids. With one id, it restores a discarded record."""
+        self.refresh()
+        named = _frame([(left_id, right_id, None, None, None)])
+        self._change(named.clear(), self._about(named))
+
     def undo(self) -> bool:
         """Take back this session's last answer, if it has one, with all that followed from it."""
         if not self.history:
             return False
-        self._refresh()
+        self.refresh()
         added, replaced = self.history[-1]
+        standing = self._lines.filter(self._about(added) | self._about(replaced))
+        if set(standing.select(_COLUMNS[:3]).rows()) != set(added.select(_COLUMNS[:3]).rows()):
+            raise barm.BarmError(f"that answer has since been changed in {self.path}, so it cannot be taken back")
         self._save(pl.concat([self._lines.remove(self._about(added)), replaced], how="diagonal"))
         self.history.pop()
         return True
 
     def _as_lines(self, verdicts: Iterable[tuple[tuple[int, int], str]]) -> list[Line]:
-        ids = self.dataset.ids
-        lines: list[Line] = []
-        for (low, high), verdict in dict(verdicts).items():
-            if verdict not in LABELS:
-                raise barm.unknown("verdict", verdict, LABELS)
-            lines.append((ids[low], ids[high], LABELS[verdict]))
-        return lines
+        self.refresh()
+        ids, by_pair = self.dataset.ids, dict(verdicts)
+        if wrong := set(by_pair.values()) - set(LABELS):
+            raise barm.unknown("verdict", min(wrong), LABELS)
+        check_that_they_hold(by_pair, self.answers, ids)
+        return [(ids[low], ids[high], LABELS[verdict]) for (low, high), verdict in by_pair.items()]
 
     def _add(self, lines: list[Line], origin: str = "user") -> None:
-        self._refresh()
-        rows = [(*line, origin, self.guidelines) for line in lines]
-        added = pl.DataFrame(rows, dict.fromkeys(_COLUMNS, pl.String), orient="row")
-        outdated = self._about(added) | self._about(self._on_the_same_rows(added))
+        self.refresh()
+        added = _frame([(*line, origin, self.guidelines) for line in lines])
+        self._change(added, self._about(added) | self._about(self._on_the_same_rows(added)))
+
+    def _change(self, added: pl.DataFrame, outdated: pl.Expr) -> None:
         replaced = self._lines.filter(outdated)
         self._save(pl.concat([self._lines.remove(outdated), added], how="diagonal"))
         self.history.append((added, replaced))
@@ -102,22 +133,19 @@ class Session:
         records = pl.struct(left=left, right=right)
         return records.is_in(lines.select(records).to_series().implode())
 
-    def _refresh(self) -> None:
-        """What an editor or another session has saved meanwhile must not be lost."""
-        if _stamp(self.path) not in (self._stamp, None):
-            self._load()
-
     def _load(self) -> None:
-        stamp = _stamp(self.path)
-        lines = _read(self.path) if stamp else pl.DataFrame(schema=dict.fromkeys(_COLUMNS, pl.String))
+        stamp = file_stamp(self.path)
+        lines = _read(self.path) if stamp else _frame([])
         recorded = lines["guidelines"].drop_nulls().str.to_lowercase()
         self.guidelines = self.guidelines or recorded.last() or "strict"  # type: ignore[assignment]
         if self.guidelines not in GUIDELINES:
             raise barm.unknown("set of guidelines named", str(self.guidelines), GUIDELINES)
-        given = lines.remove(_INFERRED)
+        given, inferred = self.dataset.fingerprints.follow_all(lines.remove(_INFERRED)), lines.filter(_INFERRED)
+        inferred = self.dataset.fingerprints.follow(inferred)
+        inferred = inferred.filter(self.dataset.fingerprints.lost(inferred).is_null())
         # The stamp only once the file is understood, or the next answer would be saved over what was not.
         self._lines, self.answers, self._stamp = given, self._understood(given), stamp
-        before = Answers.of(barm.Labels.read(lines.filter(_INFERRED)), self.dataset).given
+        before = Answers.of(barm.Labels.read(inferred), self.dataset).given
         still = pl.concat([self.answers.given, self.answers.inferred])
         if stale := before.join(still, on=before.columns, how="anti").height:
             logging.getLogger("barm").warning(
@@ -139,8 +167,9 @@ class Session:
             label=pl.col("verdict").replace(LABELS),
             origin=pl.lit("inferred"),
         )
-        self._format.write(pl.concat([lines, inferred.select(_COLUMNS[:4])], how="diagonal"), os.fspath(self.path))
-        self._lines, self.answers, self._stamp = lines, answers, _stamp(self.path)
+        whole = pl.concat([lines, inferred.select(_COLUMNS[:4])], how="diagonal")
+        self._format.write(self.dataset.fingerprints.stamp(whole), os.fspath(self.path))
+        self._lines, self.answers, self._stamp = lines, answers, file_stamp(self.path)
 
 
 def resumable(path: str | os.PathLike[str]) -> barm.Source:
@@ -150,7 +179,7 @@ def resumable(path: str | os.PathLike[str]) -> barm.Source:
     return barm.source_for(path)
 
 
-def _stamp(path: str | os.PathLike[str]) -> tuple[int, ...] | None:
+def file_stamp(path: str | os.PathLike[str]) -> tuple[int, ...] | None:
     """Changes whenever the file does. An empty file is as good as none."""
     if not Path(path).is_file() or not (status := Path(path).stat()).st_size:
         return None
@@ -161,8 +190,11 @@ def _read(path: str | os.PathLike[str]) -> pl.DataFrame:
     """Our columns as text, under our names, and the user's own as they are."""
     barm.Labels.read(path)  # refuses, by name, a file that holds no labels
     frame = barm.Input.read(path, "the labels").frame
-    ours = {name: name.strip().lower() for name in frame.columns if name.strip().lower() in _COLUMNS}
+    ours = {name: name.strip().lower() for name in frame.columns if name.strip().lower() in _COLUMNS + _FINGERPRINTS}
     given = barm.Input(str(path), frame.rename(ours))
-    return given.frame.with_columns(
-        given.text(name) if name in ours.values() else pl.lit(None, pl.String).alias(name) for name in _COLUMNS
-    )
+    lacking = (pl.lit(None, pl.String).alias(name) for name in _COLUMNS if name not in ours.values())
+    return given.frame.with_columns(*map(given.text, ours.values()), *lacking)
+
+
+def _frame(lines: list[tuple[str | None, ...]]) -> pl.DataFrame:
+    return pl.DataFrame(lines, dict.fromkeys(_COLUMNS, pl.String), orient="row")

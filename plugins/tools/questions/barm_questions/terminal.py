@@ -11,6 +11,8 @@ from rich.console import Console, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from barm_core import BarmError
+
 from .display import printable, shortened
 from .loop import LabellingLoop, Pair
 from .session import Session
@@ -40,7 +42,10 @@ def ask(loop: LabellingLoop, introduction: str) -> None:
                 break
             guided = key == "g" and not guided
             if key != "g":
-                notice = _act(loop, pair, key)
+                try:
+                    notice = _act(loop, pair, key)
+                except BarmError as error:
+                    notice = f"Not saved: {error}."
                 pair = loop.question()
 
 
@@ -75,6 +80,8 @@ def _screen(loop: LabellingLoop, pair: Pair | None, guided: bool, notice: str) -
     session = loop.session
     yield _text(_tally(loop), "dim")
     yield _text(notice, "dim")
+    if advice := loop.advice:
+        yield _text(f"{loop.changes or ''} {advice.text}", "green" if advice.enough else "dim")
     if contradictions := session.answers.contradictions.height:
         yield _text(f"Contradictions: {contradictions:,}. They are listed when you quit.", "yellow")
     keys = [Text.assemble((key, "bold cyan"), f" {meaning}") for key, meaning in _KEYS.items() if pair or key in "bq"]

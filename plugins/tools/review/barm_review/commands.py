@@ -10,11 +10,12 @@ from .running import read, run_options
 
 
 @click.command()
-@click.option("-o", "--output", metavar="FILE", help="Also draw the waterfall in this HTML file.")
+@click.option("-o", "--output", metavar="FILE", help="Also save it, with a chart, in this HTML file.")
+@click.option("--details", is_flag=True, help="Also print the log odds, and each record's other candidates.")
 @run_options
 @click.argument("one", metavar="A")
 @click.argument("other", metavar="B")
-def explain(data: tuple[str, ...], one: str, other: str, output: str | None, **options: Any) -> None:
+def explain(data: tuple[str, ...], one: str, other: str, output: str | None, details: bool, **options: Any) -> None:
     """Say why the records with the ids A and B match, or do not.
 
     DATA is two tables to link, one or more to deduplicate, or documents with --spans. Give the options of your run.
@@ -29,7 +30,7 @@ def explain(data: tuple[str, ...], one: str, other: str, output: str | None, **o
         pages.check_html(output)
         Records(job).find_pair(one, other)  # a mistyped id should not wait for the run
         explanation = job.run().explain(one, other)
-    terminal.show(explanation, Console())
+    terminal.show(explanation, Console(), details)
     if output:
         pages.save(pages.explanation_page(explanation), output)
 

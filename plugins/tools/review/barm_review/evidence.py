@@ -23,6 +23,11 @@ class Part:
     similarity: float | None
     weight: float
 
+    @property
+    def is_margin(self) -> bool:
+        """Whether it compares the pair with the records' other candidates."""
+        return "margin" in self.column.variant
+
 
 @frozen
 class Term:
@@ -60,10 +65,10 @@ class Evidence:
         ]
         return cls(start, _by_column(parts, pair.positions.table))
 
-    def contested(self, score: float) -> Self:
+    def after_competition(self, score: float) -> Self:
         """With a last term that leads to the score that is left once the records' other candidates are heard."""
-        contest = Term("Other candidates", float(log_odds(np.array(score))) - self.log_odds)
-        return evolve(self, terms=(*self.terms, contest))
+        competition = Term("Other candidates", float(log_odds(np.array(score))) - self.log_odds)
+        return evolve(self, terms=(*self.terms, competition))
 
     @property
     def log_odds(self) -> float:

@@ -9,6 +9,7 @@ from attrs import frozen
 from barm_core import PositioningMatrix, Result, log_odds
 
 from .evidence import Evidence
+from .marking import means_the_same
 from .neighbourhood import Neighbourhood
 from .reasons import PairOutcome
 from .records import Record, Records
@@ -28,7 +29,10 @@ class Link:
 
 @frozen(eq=False, repr=False)
 class Explanation:
-    """`rivals` has each record's best other candidates. `path` leads from `left` to `right`, if others join them."""
+    """`rivals` has each record's best other candidates. `path` leads from `left` to `right`, if others join them.
+
+    `preferred` has each of the two that was matched to another record instead, with that one, if it decided the matter.
+    """
 
     left: Record
     right: Record
@@ -40,6 +44,8 @@ class Explanation:
     blocking: str
     rivals: tuple[tuple[Link, ...], tuple[Link, ...]]
     path: tuple[Link, ...]
+    preferred: tuple[tuple[Record, Link], ...]
+    equal: frozenset[str]  # the columns that hold one number, date or phone, however each record writes it
 
     @property
     def score(self) -> float:
@@ -63,6 +69,13 @@ class Explanation:
         schema = {"column": pl.String, "comparison": pl.String, "similarity": pl.Float64, "evidence": pl.Float64}
         return pl.DataFrame(rows, schema, orient="row")
 
+    @property
+    def details(self) -> str:
+        """As it is printed, with the log odds and the other candidates too."""
+        from . import terminal
+
+        return terminal.as_text(self, details=True)
+
     def __repr__(self) -> str:
         from . import terminal
 
@@ -84,28 +97,34 @@ def explain(result: Result, records: Records, pairs: Sequence[tuple[Record, Reco
     ]
 
 
-def _explain(case: PairOutcome) -> Explanation:
-    left, right, entity = case.left, case.right, case.entities[0]
-    steps = case.near.path(entity, left.row, right.row) if case.matched and not case.is_direct else []
+def _explain(outcome: PairOutcome) -> Explanation:
+    left, right, entity = outcome.left, outcome.right, outcome.entities[0]
+    steps = outcome.near.path(entity, left.row, right.row) if outcome.matched and not outcome.is_direct else []
     path = [
-        Link(right if row == right.row else case.records.of_row(row), score, True, labelled)
+        Link(right if row == right.row else outcome.records.of_row(row), score, True, labelled)
         for row, score, labelled in steps
     ]
     return Explanation(
         left=left,
         right=right,
-        matched=case.matched,
-        compared=case.compared,
-        threshold=case.threshold,
-        evidence=case.evidence,
-        reason=case.reason,
-        blocking=case.blocking,
-        rivals=(_rivals(case, left, right), _rivals(case, right, left)),
+        matched=outcome.matched,
+        compared=outcome.compared,
+        threshold=outcome.threshold,
+        evidence=outcome.evidence,
+        reason=outcome.reason,
+        blocking=outcome.blocking,
+        rivals=(_rivals(outcome, left, right), _rivals(outcome, right, left)),
         path=tuple(path) if len(path) > 1 else (),
+        equal=frozenset(
+            name for name in left.cells if means_the_same(outcome.result.table, name, left.row, [right.row])
+        ),
+        preferred=tuple(
+            (record, Link(outcome.records.of_row(row), score, True)) for record, row, score in outcome.preferred
+        ),
     )
 
 
-def _rivals(case: PairOutcome, record: Record, partner: Record) -> tuple[Link, ...]:
-    links = case.near.links.filter(pl.col("other") != partner.row, row=record.row).head(_RIVALS)
+def _rivals(outcome: PairOutcome, record: Record, partner: Record) -> tuple[Link, ...]:
+    links = outcome.near.links.filter(pl.col("other") != partner.row, row=record.row).head(_RIVALS)
     facts = links.select("other", "score", pl.col("entity") == pl.col("other_entity"), pl.col("label").eq_missing(1))
-    return tuple(Link(case.records.of_row(row), *rest) for row, *rest in facts.iter_rows())
+    return tuple(Link(outcome.records.of_row(row), *rest) for row, *rest in facts.iter_rows())

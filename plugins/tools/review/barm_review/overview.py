@@ -53,11 +53,17 @@ class Overview:
         """Each a number, then what it counts."""
         members, sizes, are_names = self.result.members, self.sizes, self.records.are_names
         record, entity = ("spelling", ["group"]) if are_names else ("record", ["entity", "entities"])
+        if self.result.table.linking:
+            found = counted(len(self.result.matches), "match", "matches")
+            doubtful = counted(self.result.matches["review"].count(), "match", "matches")
+        else:
+            found = counted(len(members) - len(sizes), "further spelling" if are_names else "duplicate row")
+            doubtful = counted(members["review"].count(), record)
         return [
             counted(len(members), record),
+            found,
             counted(len(sizes), *entity),
-            f"{counted(int((sizes > 1).sum()), *entity)} of 2 or more",
-            f"{counted(members['review'].count(), record)} to review",
+            f"{doubtful} to review",
             f"{counted(len(self.result.blocking), 'pair')} compared",
         ]
 

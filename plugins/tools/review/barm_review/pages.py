@@ -13,8 +13,8 @@ import barm_core as barm
 from barm_questions import printable, shortened
 
 from . import waterfall, wording
-from .browser.marking import marked
 from .explaining import Explanation
+from .marking import marked
 
 if TYPE_CHECKING:
     from .overview import Overview
@@ -44,6 +44,7 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.globals |= {"style": Markup(STYLE), "marked": marked, "scale": _scale, "waterfall": waterfall}
+_TEMPLATES.globals["likelihood"] = wording.likelihood
 _TEMPLATES.filters |= {name: getattr(wording, name) for name in ("chance", "counted", "signed", "share")}
 _TEMPLATES.filters |= {"number": "{:,}".format, "shortened": shortened}
 
@@ -78,7 +79,7 @@ def check_html(path: str | PathLike[str] | None) -> None:
         raise barm.BarmError(f"cannot write {path}: the page is HTML; end its name in .html, and print it for a PDF")
 
 
-def save(page: Markup, path: str | PathLike[str]) -> None:
+def save(page: str, path: str | PathLike[str]) -> None:
     check_html(path)
     with barm.whole_file(path) as draft:
         draft.write_text(page, encoding="utf-8")

@@ -6,13 +6,14 @@ import numpy as np
 import polars as pl
 from attrs import frozen
 
-from barm_core import Result, Rows, values_to_agree
+from barm_core import Result, Rows, probability, values_to_agree
 from barm_questions import shortened
 
 from .evidence import Evidence
 from .neighbourhood import Neighbourhood
 from .records import Record, Records
-from .wording import chance, counted
+
+_TELLING = 0.5  # log odds from which a column is worth naming
 
 
 @frozen(eq=False, slots=False)
@@ -26,9 +27,9 @@ class PairOutcome:
 
     @cached_property
     def evidence(self) -> Evidence:
-        contested = self._link.filter(pl.col("score") != pl.col("pairwise"), pl.col("label").is_null())
-        contested = contested.filter(pl.col("pairwise") > 0)  # 0 is the veto of a column that must agree
-        return self.alone.contested(contested["score"][0]) if len(contested) else self.alone
+        lowered = self._link.filter(pl.col("score") != pl.col("pairwise"), pl.col("label").is_null())
+        lowered = lowered.filter(pl.col("pairwise") > 0)  # 0 is the veto of a column that must agree
+        return self.alone.after_competition(lowered["score"][0]) if len(lowered) else self.alone
 
     @property
     def threshold(self) -> float:
@@ -65,35 +66,52 @@ class PairOutcome:
 
     @property
     def reason(self) -> str:
+        """What decided it, with no figures and no terms of the trade."""
         if self._identical:
             alike = "They are identical in every compared column"
-            return f"{alike}." if self.matched else f"{alike}, but have gaps and hold too little to be sure."
+            return f"{alike}." if self.matched else f"{alike}, but too much is missing to be sure that they are one."
         return self._why_together() if self.matched else self._why_apart()
+
+    @cached_property
+    def preferred(self) -> list[tuple[Record, int, float]]:
+        """If that is why they are apart: each record that was matched to another instead, with its row and score."""
+        if self.matched or self._label is not None or not self.compared or not self._look_alike or self._conflict:
+            return []
+        between = self.near.between(*self.entities)
+        if not self.result.table.linking and between["score"].sum() < self.threshold * len(between):
+            return []
+        sources, odds, found = self.result.table.source, self.result.constraints.duplicate_odds, []
+        for record, other, entity in zip((self.left, self.right), (self.right, self.left), self.entities, strict=True):
+            partners = self.near.between(entity, entity).filter(row=record.row)
+            partners = partners.filter(sources[partners["other"].to_numpy()] == sources[other.row])
+            if len(partners) and (odds[sources[other.row]] < 1 or self.evidence.score < self.threshold):
+                found.append((record, partners["other"][0], partners["score"][0]))
+        return found
 
     def _why_together(self) -> str:
         if self._label == 1:
-            return "They are labelled a match, and labels hold whatever the score."
-        if self.is_direct:
-            return f"{self._their_score} reaches {self._cut_off}.{self._weightiest(1, 'for')}"
-        if self.compared:
-            return f"{self._their_score} is below {self._cut_off}, but other records join them."
-        return "Other records join them."
+            return "They are labelled a match, and a label always holds."
+        if not self.is_direct:
+            return (
+                "They are not alike enough by themselves, but other records join them."
+                if self.compared
+                else "Other records join them."
+            )
+        alike, unlike = self._columns(1), self._columns(-1)
+        outweighs = f", which outweighs the difference in {unlike}" if unlike else ""
+        return f"They are alike in {alike}{outweighs}." if alike else f"They are alike as a whole{outweighs}."
 
     def _why_apart(self) -> str:
         if self._label == 0:
-            return "They are labelled a non-match, and labels hold whatever the score."
-        if conflict := self._disagreement(np.array([self.left.row]), np.array([self.right.row])):
-            return f"They differ in {conflict[0]}, which must agree."
-        if self._label is None and self.evidence.score < self.threshold:
-            if self.alone.score >= self.threshold:
-                return (
-                    f"Alone they would score {chance(self.alone.score)}, but "
-                    f"{self._partner() or 'other candidates fit as well or better'}. "
-                    f"That leaves {chance(self.evidence.score)}, below {self._cut_off}."
-                )
-            return f"{self._their_score} is below {self._cut_off}.{self._weightiest(-1, 'against')}"
-        hope = "They are labelled a match" if self._label == 1 else f"{self._their_score} reaches {self._cut_off}"
-        return f"{hope}, but {self._obstacle()}."
+            return "They are labelled a non-match, and a label always holds."
+        if self._conflict:
+            return f"They differ in {self._conflict[0]}, which must agree."
+        if self._label is None and not self._look_alike:
+            alike, unlike = self._columns(1), self._columns(-1)
+            if unlike:
+                return f"They differ in {unlike}{f', which outweighs their likeness in {alike}' if alike else ''}."
+            return f"They are alike in {alike}, but that is not enough." if alike else "They have too little in common."
+        return f"{'They are labelled a match' if self._label == 1 else 'They look alike'}, but {self._obstacle()}."
 
     def _obstacle(self) -> str:
         between, sizes = self.near.between(*self.entities), [len(rows) for rows in self._rows]
@@ -103,40 +121,39 @@ class PairOutcome:
         if conflict := self._disagreement(*self._rows):
             name, one, other = conflict
             return f"that would also join {one} and {other}, which differ in {name}, and it must agree"
+        if self._one_side:
+            return "they are in one table, and a link matches only across two. `barm dedupe` finds such pairs"
         if not self.compared:
-            return (
-                "they are in one table, and `barm dedupe` finds such pairs"
-                if self._one_side
-                else "blocking missed them"
-            )
-        mean = float(between["score"].sum()) / len(between)
-        if (self.result.table.linking or mean >= self.threshold) and (partner := self._partner()):
-            return partner
-        entities = f"their entities, of {sizes[0]:,} and {counted(sizes[1], 'distinct record')},"
-        if mean < self.threshold:
-            return f"{entities} do not: the {len(between):,} pairs compared between them average {chance(mean)}"
+            return "the search for likely pairs missed them, so they were never compared. A label would join them"
+        if self.preferred:
+            return self._preferences()
+        if self._label is None and self.evidence.score < self.threshold:
+            return "other records fit as well or better"
+        if between["score"].sum() < self.threshold * len(between):
+            return "the other records of their two entities are too unlike one another"
         if len(between) < min(sizes):
-            return f"{entities} have only {counted(len(between), 'compared pair')} between them, too few to join them"
-        return f"the clusterer {self.result.plan.clusterer.name!r} did not join them"
+            return "too few of the other records of their two entities look alike"
+        return f"the clusterer {self.result.plan.clusterer.plugin!r} did not join them"
 
-    def _partner(self) -> str:
-        """Who already holds the place, where a table is taken to list each thing once."""
-        sources, odds = self.result.table.source, self.result.constraints.duplicate_odds
-        found = []
-        for record, rival, entity in zip((self.left, self.right), (self.right, self.left), self.entities, strict=True):
-            source = int(sources[rival.row])
-            partners = self.near.between(entity, entity).filter(row=record.row)
-            partners = partners.filter(sources[partners["other"].to_numpy()] == source)
-            if odds[source] < 1 and len(partners):
-                row, score, label = partners.select("other", "score", "label").row(0)
-                kind = "a labelled" if label == 1 else "a better" if score > self.evidence.score + 1e-9 else "another"
-                declared = self.result.plan.sources[source].duplicates is False
-                free = "is declared free of duplicates" if declared else "seems to hold few duplicates"
-                partner = f"{record.name} has {kind} partner, {self._name(row)} at {chance(score)}"
-                found.append((partner, f"{rival.source} {free}"))
-        if len(found) == 2:
-            return f"{found[0][0]}, and {found[1][0]}"
-        return ", and ".join(found[0]) if found else ""
+    def _preferences(self) -> str:
+        said = " and ".join(f"{record.name} was matched to {self._name(row)}" for record, row, _ in self.preferred)
+        source = int(self.result.table.source[self.preferred[0][1]])
+        if len(self.preferred) > 1 or self.result.constraints.duplicate_odds[source] >= 1:
+            return f"{said} instead"
+        declared = self.result.plan.sources[source].duplicates is False
+        free = "is declared free of duplicates" if declared else "seems to list each thing once"
+        return f"{said} instead, and {self.result.inputs[source].name} {free}"
+
+    @cached_property
+    def _look_alike(self) -> bool:
+        """Whether they would match, were it not for the records' other candidates."""
+        parts = (part for term in self.alone.terms for part in term.parts)
+        lost_to_rivals = min(sum(part.weight for part in parts if part.is_margin), 0)
+        return bool(probability(np.array(self.alone.log_odds - lost_to_rivals)) >= self.threshold)
+
+    @cached_property
+    def _conflict(self) -> tuple[str, str, str] | None:
+        return self._disagreement(np.array([self.left.row]), np.array([self.right.row]))
 
     def _disagreement(self, one: Rows, other: Rows) -> tuple[str, str, str] | None:
         """An attribute that must agree, and a record on each side with a different value of it."""
@@ -148,23 +165,13 @@ class PairOutcome:
                 return name, self._name(here), self._name(there)
         return None
 
-    def _weightiest(self, sign: int, side: str) -> str:
-        terms = [term for term in self.evidence.terms if term.attributes and sign * term.weight >= 1]
-        names = [shortened(term.name, 60) for term in sorted(terms, key=lambda term: -sign * term.weight)[:2]]
-        if not names:
-            return "" if sign > 0 else " No column says much against a match, but too little speaks for one."
-        return f" Among the columns, the strongest evidence {side} a match is in {' and '.join(names)}."
+    def _columns(self, sign: int) -> str:
+        """The two that say most for a match, or with -1 against it."""
+        terms = sorted((term for term in self.evidence.terms if term.attributes), key=lambda term: -sign * term.weight)
+        return " and ".join(shortened(term.name, 60) for term in terms[:2] if sign * term.weight >= _TELLING)
 
     def _name(self, row: int) -> str:
         return self.records.of_row(row).name
-
-    @property
-    def _their_score(self) -> str:
-        return f"Their score of {chance(self.evidence.score)}"
-
-    @property
-    def _cut_off(self) -> str:
-        return f"the cut-off of {chance(self.threshold)}"
 
     @property
     def _identical(self) -> bool:

@@ -20,6 +20,11 @@ def share(fraction: float) -> str:
     return "<1%" if 0 < fraction < 0.01 else ">99%" if 0.99 < fraction < 1 else f"{fraction:.0%}"
 
 
+def likelihood(score: float) -> str:
+    never_certain = share(min(max(score, 1e-9), 1 - 1e-9))
+    return f"By the evidence on this pair alone, the chance that they are the same is {never_certain}."
+
+
 def signed(weight: float) -> str:
     return f"{weight:+.1f}".replace("-", "−") if round(weight, 1) else "0.0"
 

@@ -21,12 +21,27 @@ def chromium():
 def page(chromium):
     """A tab. The test fails if a script on it does, or if it loads anything from elsewhere or against its policy."""
     page, faults = chromium.new_page(), []
+    page.set_default_timeout(20_000)
     page.on("pageerror", faults.append)
     page.on("console", lambda said: "Content Security Policy" in said.text and faults.append(said.text))
     page.on("request", lambda asked: asked.url.startswith("http://127.0.0.1:") or faults.append(asked.url))
     yield page
     page.close()
     assert faults == []
+
+
+@pytest.fixture(scope="session")
+def press():
+    """Presses a key or clicks a button, as if the page had been read. It returns once the page has moved on."""
+
+    def press(page, key, moves_on=True):
+        before = page.query_selector("main")
+        page.evaluate("shownAt = -Infinity")
+        page.keyboard.press(key) if isinstance(key, str) else key.click()
+        if moves_on:
+            before.wait_for_element_state("hidden")
+
+    return press
 
 
 @pytest.fixture

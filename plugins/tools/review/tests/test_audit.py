@@ -38,13 +38,11 @@ def sheet():
     return pl.read_csv("audit.csv", infer_schema=False)
 
 
-def test_answer_blind_undo_kill_resume_and_read_the_figures(people, start, page):
+def test_answer_blind_undo_kill_resume_and_read_the_figures(people, start, page, press):
     def answer(key=None):
         one, other = page.locator(".versus .id").all_inner_texts()
         frames.add(re.sub(r"[\d\s]", "", page.locator("body").evaluate(WITHOUT_THE_RECORDS)))
-        before = page.query_selector("main")
-        page.keyboard.press(key or "ny"[one[:-1] == other[:-1]])
-        before.wait_for_element_state("hidden")
+        press(page, key or "ny"[one[:-1] == other[:-1]])
 
     frames, line = set(), "audit people.csv -o audit.csv --size 50"
     server, address = start(line)
@@ -75,6 +73,7 @@ def test_answer_blind_undo_kill_resume_and_read_the_figures(people, start, page)
 
 WITHOUT_THE_RECORDS = """body => {
   const copy = body.cloneNode(true);
+  delete copy.querySelector("main").dataset.revision;
   copy.querySelectorAll(".versus, .others").forEach(part => part.remove());
   return copy.innerHTML.replaceAll(location.pathname, "");
 }"""
@@ -172,3 +171,47 @@ def test_a_file_of_format_1_opens(people):
     assert Path("audit.csv").read_text() == stored
     audit.answer(line, "non-match")
     assert [estimate.value for estimate in audit.strata.estimates().values()] == [0.5, 0.5]
+
+
+def test_a_finished_audit_reopens_and_is_saved_with_its_data_options_and_wrong_pairs(people, start, page, press):
+    audit = audit_of(50, ignore="born")
+    for line, (left, right) in enumerate(audit.sheet["left_id", "right_id"].rows()):
+        audit.answer(line, "match" if left[:-1] == right[:-1] or line % 5 == 0 else "non-match")
+    line = "audit people.csv -o audit.csv --size 50 --ignore born"
+    page.goto(start(f"{line} --reopen")[1] + "answers")
+    press(page, page.get_by_role("button", name="Uncertain").first)
+    assert sheet()["answer"][-1] == "uncertain"
+    page.get_by_role("link", name="Figures").click()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Save as a page").click()
+    assert CliRunner().invoke(main, [*line.split(), "--report", "audit.html"]).exit_code == 0
+    saved = Path("audit.html").read_text("utf-8")
+    assert saved == download.value.path().read_text("utf-8")
+    page.goto("about:blank")
+    page.set_content(saved)
+    expect(page.locator("#audited")).to_contain_text("people.csv (40 records) with --ignore born")
+    assert not re.search(r"19\d\d-", page.locator("main").inner_text())  # the ignored column stays private
+    errors = sheet()[:-1].filter(pl.col("stratum").str.starts_with("matched") != (pl.col("answer") == "match"))
+    listed = {tuple(error.locator(".id").all_inner_texts()) for error in page.locator(".error").all()}
+    assert listed == set(errors["left_id", "right_id"].rows()) != set()
+
+
+@pytest.mark.parametrize("ignore", [(), "id"], ids=["ids", "row numbers"])
+def test_an_audit_follows_its_records_and_goes_on_without_a_deleted_one(people, ignore):
+    def asked(audit):
+        return [audit.dataset.describe(row)["name"] for row in audit.question()[1]]
+
+    audit = audit_of(50, ignore=ignore)
+    gone = asked(audit)[0]
+    audit.answer(0, "match")
+    second = asked(audit)
+    pl.read_csv("people.csv").reverse().write_csv("people.csv")
+    audit = audit_of(50, ignore=ignore)
+    assert asked(audit) == second
+    assert audit.current
+    pl.read_csv("people.csv").filter(~pl.col("name").is_in([gone, second[0]])).write_csv("people.csv")
+    audit = audit_of(50, ignore=ignore)
+    while question := audit.question():
+        audit.answer(question[0], "match")
+    assert 0 < audit.unaskable == 50 - audit.answered == audit.tally["uncertain"].sum()
+    assert audit.strata.estimates()["precision"].value == 1

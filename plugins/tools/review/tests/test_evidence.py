@@ -70,6 +70,6 @@ def test_comparisons_are_gathered_by_column():
 
 
 def test_other_candidates_lead_on_to_the_written_score():
-    evidence = weigh(in_pairs, [1, 0, 1, 0, 0]).contested(0.5)
+    evidence = weigh(in_pairs, [1, 0, 1, 0, 0]).after_competition(0.5)
     assert (evidence.terms[-1].name, evidence.terms[-1].weight) == ("Other candidates", pytest.approx(-5))
     assert evidence.score == pytest.approx(0.5)

@@ -1,4 +1,5 @@
 import itertools
+import re
 from pathlib import Path
 
 import numpy as np
@@ -84,7 +85,7 @@ def test_columns_speak_for_and_against(books):
     terms = {term.name: term.weight for term in volumes.evidence.terms}
     assert (volumes.matched, volumes.compared) == (False, True)
     assert terms["Title"] < 0 < terms["Author"]
-    assert "the strongest evidence against a match is in" in volumes.reason
+    assert re.fullmatch("They differ in .*, which outweighs their likeness in Author.", volumes.reason)
     assert (volumes.rivals[0][0].record.id, volumes.rivals[0][0].matched) == ("008479", True)
 
 
@@ -96,7 +97,7 @@ def test_the_path_is_the_likeliest_chain():
     result = run({"ab": 1, "bc": 0.95, "cd": 1, "ac": 0.55, "bd": 0.52, "ad": 0.3}, "abcd")
     explained = result.explain("a", "d")
     assert [step.record.id for step in explained.path] == ["b", "c", "d"]
-    assert explained.reason == "Their score of 0.119 is below the cut-off of 0.5, but other records join them."
+    assert explained.reason == "They are not alike enough by themselves, but other records join them."
     assert result.explain("a", "c").path == ()
 
 
@@ -104,8 +105,9 @@ def test_a_pair_that_was_never_compared():
     result = run({"ab": 1, "bc": 1}, "abcd")
     joined, missed = result.explain("a", "c"), result.explain("a", "d")
     assert (joined.matched, joined.compared, len(joined.path)) == (True, False, 2)
-    assert missed.reason == "Their score of 0.982 reaches the cut-off of 0.5, but blocking missed them."
-    assert "Blocking did not pair them" in repr(missed)
+    assert missed.reason.startswith("They look alike, but the search for likely pairs missed them")
+    assert "Blocking did not pair them" in missed.details
+    assert not re.search("(?i)blocking|log odds|trigram|rival", repr(missed))
 
 
 @pytest.mark.parametrize(
@@ -119,8 +121,8 @@ def test_a_pair_that_was_never_compared():
             {"colours": {"a": "red", "c": "blue"}, "must_agree": "colour"},
             "join a and c, which differ in colour",
         ),
-        ({"ab": 0.7, "bc": 1, "ac": 0}, {}, "the 2 pairs compared between them average 0.444"),
-        ({"ab": 0.7, "bc": 1, "ad": 1}, {}, "only 1 compared pair between them"),
+        ({"ab": 0.7, "bc": 1, "ac": 0}, {}, "their two entities are too unlike"),
+        ({"ab": 0.7, "bc": 1, "ad": 1}, {}, "too few of the other records"),
     ],
 )
 def test_why_a_good_pair_is_apart(scores, options, reason):
@@ -139,8 +141,13 @@ def test_a_label_joins_a_poor_pair():
 
 def test_a_better_partner():
     result = run({"ax": 1, "bx": 0.7}, "ab", "xy")
-    assert "right:x has a better partner, left:a at" in result.explain("b", "x").reason
-    assert "left is declared free of duplicates" in result.explain("b", "x").reason
+    explained = result.explain("b", "x")
+    assert (
+        explained.reason
+        == "They look alike, but right:x was matched to left:a instead, and left is declared free of duplicates."
+    )
+    assert [(record.id, link.record.id) for record, link in explained.preferred] == [("x", "a")]
+    assert result.entities["review"][1] == "best candidate x was matched to a instead"
     assert "A link pairs no two records of one table" in result.explain("a", "b").blocking
 
 
@@ -149,8 +156,8 @@ def test_equal_partners_share_the_score():
     explained = result.explain("a", "x")
     assert [term.name for term in explained.evidence.terms] == ["name", "Other candidates"]
     assert explained.score == pytest.approx(0.5, abs=0.01)
-    assert explained.reason.startswith("Alone they would score 0.993, but other candidates fit as well or better.")
-    assert result.entities["review"].to_list()[:2] == ["fits a record that others fit as well or better"] * 2
+    assert explained.reason == "They look alike, but other records fit as well or better."
+    assert result.entities["review"].to_list()[:2] == ["best candidate x fits other records as well"] * 2
 
 
 def test_a_veto_or_a_label_is_not_put_down_to_other_candidates():

@@ -79,3 +79,9 @@ def test_the_intervals_cover_the_truth_as_often_as_they_claim(errors):
         found = Strata(MATCHED, pairs, *answers, uncertain=0 * pairs).estimates(400)
         covered.append([found[name].low <= truth <= found[name].high for name, truth in truths.items()])
     assert np.sum(covered, axis=0).min() >= binom.ppf(0.05, audits, 0.95)
+
+
+def test_a_stratum_with_only_an_uncertain_answer_is_left_out_of_the_estimate():
+    counts = [[100, 1, 50], [9, 0, 1], [1, 0, 4], [0, 1, 0]]
+    estimates = Strata(np.array([True, True, False]), *np.array(counts)).estimates()
+    assert [estimate.value for estimate in estimates.values()] == pytest.approx([0.9, 0.9])

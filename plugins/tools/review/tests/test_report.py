@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 from attrs import evolve
 from click.testing import CliRunner
+from playwright.sync_api import expect
 
 import barm_core as barm
 from barm_core.cli import main
@@ -38,7 +39,8 @@ def show(page, tmp_path):
 def test_the_figures_are_those_of_the_result(show):
     result = barm.link(*BOOKS)
     page, sizes = show(result), result.entities["cluster"].unique_counts()
-    figures = [415, len(sizes), (sizes > 1).sum(), result.entities["review"].count(), len(result.blocking)]
+    figures = [415, len(result.pairs), len(sizes), result.pairs["review"].count(), len(result.blocking)]
+    expect(page.locator("#run")).to_contain_text(f"Doubtful: {figures[3]} match")
     assert page.locator(".tile b").all_inner_texts() == [f"{figure:,}" for figure in figures]
     assert page.locator("#columns .column").nth(1).inner_text().split()[:4] == ["Title", "=", "book_title", "title"]
     assert f"cut-off {result.plan.threshold:g}" in page.locator(".chart").first.text_content()
@@ -70,9 +72,10 @@ def test_record_text_stays_text(show):
     result = evolve(job, inputs=(evolve(job.inputs[0], name=MARKUP),)).run()
     page = show(result)
     assert page.locator("h1").inner_text() == MARKUP
+    expect(page.locator("main")).to_contain_text("The run was given 1 label")
     assert page.locator("script, img").count() == 0
     page.set_content(result._repr_html_() + result.explain(MARKUP, "b")._repr_html_())
-    assert f"{MARKUP} red kites" in page.locator(".explanation .waterfall").inner_text()
+    assert f"{MARKUP} red kites" in page.locator(".explanation .sides").inner_text()
     assert page.locator("script, img").count() == 0
 
 

@@ -6,17 +6,17 @@ import polars as pl
 from barm_core import Floats, Mask, PositioningMatrix, Result, log_odds
 
 _AS_GOOD = 1.0  # log odds within which two partners count as equally good
-_FLAGS = pl.Series(
-    [None, "another record fits as well", "weak match", "fits a record that others fit as well or better", "near miss"]
-)
+_FLAGS = pl.Series([None, "another record fits as well", "weak match", "near miss"])
 
 
 def flag_rows(result: Result) -> pl.Series:
     scores, threshold = result.row_scores, result.constraints.threshold
     alone = np.isnan(scores.mean)
     reasons = [~alone & _has_equal_rival(result), _is_weak(scores.mean, threshold)]
-    reasons += [alone & (scores.rival >= threshold), alone & (scores.rival > 0)]
-    return _FLAGS.gather(np.select(reasons, [1, 2, 3, 4]))
+    flags = _FLAGS.gather(np.select([*reasons, alone & (scores.rival > 0)], [1, 2, 3]))
+    if (is_passed_over := alone & (scores.rival >= threshold)).any():
+        return flags.scatter(*_passed_over(result, is_passed_over))
+    return flags
 
 
 def flag_matches(result: Result, pairs: PositioningMatrix, scores: Floats) -> pl.Series:
@@ -25,6 +25,36 @@ def flag_matches(result: Result, pairs: PositioningMatrix, scores: Floats) -> pl
         ambiguous |= (table.counts > 1) & (np.array(constraints.duplicate_odds) < 1)[table.source]
     reasons = [ambiguous[pairs.left] | ambiguous[pairs.right], _is_weak(scores, constraints.threshold)]
     return _FLAGS.gather(np.select(reasons, [1, 2]))
+
+
+def _passed_over(result: Result, chosen: Mask) -> tuple[pl.Series, pl.Series]:
+    """The rows that stand alone in spite of a good candidate, and what became of that candidate."""
+    resolution, ids = result.resolution, result.table.ids
+    best = _best_partners(result, chosen, ~resolution.matched, resolution.pairwise)
+    is_candidate = np.zeros(len(chosen), bool)
+    is_candidate[best["partner"]] = True
+    taken = _best_partners(result, is_candidate, resolution.matched, resolution.scores)
+    taken = taken.select(partner="row", instead=ids.gather(taken["partner"]))
+    best = best.with_columns(candidate=ids.gather(best["partner"])).join(taken, "partner", "left").sort("row")
+    instead = (
+        pl.format("was matched to {} instead", "instead")
+        if result.table.linking
+        else pl.format("was grouped with {} instead", "instead")
+    )
+    fate = instead.fill_null("fits other records as well")
+    return best["row"], best.select(pl.format("best candidate {} {}", "candidate", fate)).to_series()
+
+
+def _best_partners(result: Result, chosen: Mask, wanted: Mask, scores: Floats) -> pl.DataFrame:
+    """Each chosen `row` with its best `partner` among the wanted pairs. Of equals, the id that sorts first."""
+    pairs = result.resolution.compared
+    places = np.flatnonzero((chosen[pairs.left] | chosen[pairs.right]) & wanted)
+    places = places[(labels := result.constraints.verdicts(pairs[places])) != 0]
+    score = np.where(labels[labels != 0] == 1, 1, scores[places])
+    row, partner = np.r_[pairs.left[places], pairs.right[places]], np.r_[pairs.right[places], pairs.left[places]]
+    ends = pl.DataFrame({"row": row, "partner": partner, "score": np.tile(score, 2).round(6)}).filter(chosen[row])
+    ends = ends.with_columns(id=result.table.ids.gather(ends["partner"])).sort(-pl.col("score"), "id")
+    return ends.unique("row", keep="first").select("row", "partner")
 
 
 def _is_weak(scores: Floats, threshold: float) -> Mask:

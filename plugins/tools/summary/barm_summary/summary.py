@@ -17,31 +17,41 @@ def summarise(result: Result) -> str:
     inputs, plan, members = result.inputs, result.plan, result.members
     sizes = np.bincount(members["cluster"].to_numpy())[1:]
     if result.table.linking:
-        matches, doubts, unit = len(result.matches), result.matches["review"].count(), ("match", "matches")
+        found = f"Found {_count(len(result.matches), 'match', 'matches')}. The {_count(len(members), 'record')} are "
+        found += f"{_count(len(sizes), 'entity', 'entities')}."
+        doubts, unit = result.matches["review"].count(), ("match", "matches")
     else:
-        matches, doubts, unit = int((sizes * (sizes - 1) // 2).sum()), members["review"].count(), ("row", "rows")
+        found, doubts, unit = _duplicates(len(members), len(sizes)), members["review"].count(), ("row", "rows")
     lines = [
         *_sources(inputs, plan, members["cluster"].to_numpy(), sizes),
         *_columns(inputs, plan),
         f"Compared {_count(len(result.resolution.compared), 'pair')} of distinct records.",
         *_caveats(result),
-        f"Found {_count(matches, 'match', 'matches')}. The {_count(len(members), 'record')} are "
-        f"{_count(len(sizes), 'entity', 'entities')}.",
+        found,
         f"Doubtful: {_count(doubts, *unit)}. The review column says why." if doubts else "Doubtful: none.",
     ]
     return "\n".join(lines)
 
 
+def _duplicates(rows: int, entities: int) -> str:
+    if rows == entities:
+        return f"Found no duplicates among the {_count(rows, 'row')}."
+    repeat = "is a duplicate" if rows - entities == 1 else "are duplicates"
+    remain = _count(entities, "entity remains", "entities remain")
+    return f"{rows - entities:,} of the {rows:,} rows {repeat} of another; {remain}."
+
+
 def _caveats(result: Result) -> list[str]:
     lines, plan, constraints, entities = [], result.plan, result.constraints, result.resolution.entities
     if not result.model.calibration.trust and len(result.resolution.compared):
-        lines.append("There were too few examples to train the record matcher, so the priors alone decided.")
+        lines.append("There were too few examples to learn from, so only what is known of each kind of column decided.")
     if constraints.threshold > plan.threshold:
         lines.append(f"For a precision of {plan.min_precision:g}, the threshold rose to {constraints.threshold:.6g}.")
     if strict := [attribute.name for attribute in plan.attributes if attribute.must_agree]:
         apart = _count(int(disagreeing(result.resolution.compared).sum()), "compared pair")
         lines.append(f"Kept apart for differing in {' or '.join(strict)}: {apart}.")
     if labelled := constraints.labelled:
+        lines.append(f"Used {_count(len(labelled), 'label')}.")
         overruled = labelled[(constraints.labels == 1) & (entities[labelled.left] != entities[labelled.right])]
         if len(overruled):
             one, other = overruled.table.ids.gather([overruled.left[0], overruled.right[0]])

@@ -114,7 +114,7 @@ def entities_in(spans: Any, dataset: Dataset) -> pl.DataFrame:
 
 
 def _labelled_pairs(data: Any, dataset: Dataset, credit: float | None) -> tuple[pl.DataFrame, Mask]:
-    answers = Answers.of(barm.Labels.read(data), dataset, transitive=False)
+    answers = Answers.of(dataset.fingerprints.followed(barm.Labels.read(data)), dataset, transitive=False)
     # An answer outranks a doubt about the same pair.
     given = answers.given.filter((pl.col("verdict") != "uncertain") | (pl.len().over("low", "high") == 1))
     for low, high, _ in given.filter(pl.len().over("low", "high") > 1).head(1).iter_rows():

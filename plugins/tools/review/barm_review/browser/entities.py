@@ -1,126 +1,79 @@
-"""A run's entities, to browse, and the labels that split or merge them."""
+"""A run's entities, to browse."""
 
-from collections.abc import Sequence
 from functools import cached_property
-from itertools import product
 
 import numpy as np
 import polars as pl
 from attrs import frozen
 
 import barm_core as barm
-from barm_questions import Answers, Dataset
+from barm_questions import Answers
 
-Verdicts = list[tuple[tuple[int, int], str]]
-
-MOST_RECORDS = 500  # in an entity that is shown whole, split or merged
 ORDERS = {"weakest": "Weakest first", "missed": "Near misses first", "largest": "Largest first"}
 
 
 @frozen(eq=False, slots=False)
 class Entities:
-    """Discarded records are left out, and a pair with an answer scores 1 or 0."""
+    """`clusters` has each member's number in the result. A pair with an answer scores 1 or 0."""
 
     resolution: barm.ResolutionMatrix
+    clusters: pl.Series
     answers: Answers
 
-    def listed(self, order: str, rows: barm.Rows | None = None) -> pl.DataFrame:
-        """Each `entity`, or each that has one of the rows: its `size`, its `weakest` score and its best `rival`."""
-        entities = self._entities
-        if rows is not None:
-            entities = entities.filter(pl.col("entity").is_in(self.resolution.entities[rows]))
-        elif order != "missed":
-            entities = entities.filter(pl.col("size") > 1)
+    def listed(self, order: str, hits: pl.DataFrame | None = None) -> pl.DataFrame:
+        """Each `cluster` with a `member`, its `size`, its `weakest` score and its best `rival`.
+
+        Given the hits of a search, each that has one, with the best hit as its member and what that was found `by`.
+        """
         first = {"weakest": pl.col("weakest"), "missed": -pl.col("rival"), "largest": -pl.col("size")}[order]
-        return entities.sort(first, "entity", nulls_last=True)
+        if hits is None:
+            entities = self._entities.filter(pl.col("size") > (order != "missed")).with_columns(by=None)
+            return entities.sort(first, "cluster", nulls_last=True)
+        hits = hits.with_columns(cluster=self.clusters.gather(hits["member"]), rank=pl.col("by").rle_id())
+        best = hits.unique("cluster", keep="first").join(self._entities.drop("member"), "cluster")
+        return best.sort("rank", first, "cluster", nulls_last=True).drop("rank")
 
-    def members(self, row: int) -> pl.DataFrame:
-        """Each `row` in this row's entity, with its mean `score` there and its best `partner`, the best first."""
-        members = self._rows.filter(entity=self.resolution.entities[row])
-        return members.sort(-pl.col("score"), "row", nulls_last=True)
+    def members(self, member: int) -> pl.DataFrame:
+        """Each `member` of this one's entity, the best first: its `row`, mean `score` and best `partner` row there."""
+        members = self._members.filter(cluster=self.clusters[member])
+        return members.sort(-pl.col("score"), "row", "member", nulls_last=True)
 
-    def neighbours(self, row: int) -> pl.DataFrame:
-        """Each other `entity` that this row's was compared with, by their best pair: `low`, `high` and `score`."""
-        pairs, entities = self.resolution.compared, self.resolution.entities
-        inside = entities == entities[row]
-        across = np.flatnonzero((inside[pairs.left] != inside[pairs.right]) & ~np.isnan(self._scores))
+    def neighbours(self, member: int) -> pl.DataFrame:
+        """Each other `cluster` that this one's was compared with, by their best pair: `low`, `high` and `score`."""
+        pairs, inside = self.resolution.compared, np.zeros(len(self.resolution.entities), bool)
+        inside[self.members(member)["row"]] = True
+        across = np.flatnonzero(inside[pairs.left] != inside[pairs.right])
         low, high = pairs.left[across], pairs.right[across]
-        other = entities[np.where(inside[low], high, low)]
-        found = pl.DataFrame({"entity": other, "low": low, "high": high, "score": self._scores[across]})
-        return found.sort(-pl.col("score"), "low", "high").unique("entity", keep="first", maintain_order=True)
+        found = pl.DataFrame({"row": np.where(inside[low], high, low), "low": low, "high": high})
+        found = found.with_columns(score=self._scores[across]).join(
+            self._members.select("row", "member", "cluster"), "row"
+        )
+        best_first = found.sort(-pl.col("score"), "low", "high", "member")
+        return best_first.unique("cluster", keep="first", maintain_order=True).drop("row")
 
     @cached_property
     def _scores(self) -> barm.Floats:
         pairs, answers = self.resolution.compared, self.answers
         decided = pl.concat([answers.given, answers.inferred]).filter(pl.col("verdict") != "uncertain")
+        labelled = pairs.find(barm.PositioningMatrix(pairs.table, decided["low"], decided["high"]))
         scores = np.append(self.resolution.scores, np.nan)  # the last is for the pairs that were not compared
-        scores[pairs.find(barm.PositioningMatrix(pairs.table, decided["low"], decided["high"]))] = (
-            decided["verdict"] == "match"
-        )
-        return np.where(answers.discarded[pairs.left] | answers.discarded[pairs.right], np.nan, scores[:-1])
+        scores[labelled] = decided["verdict"] == "match"
+        return scores[:-1]
 
     @cached_property
-    def _rows(self) -> pl.DataFrame:
+    def _members(self) -> pl.DataFrame:
         pairs, inside = self.resolution.compared, self.resolution.matched
         ends = pl.DataFrame({"row": np.r_[pairs.left, pairs.right], "partner": np.r_[pairs.right, pairs.left]})
-        ends = ends.with_columns(score=np.tile(self._scores, 2), inside=np.tile(inside, 2)).drop_nans("score")
+        ends = ends.with_columns(score=np.tile(self._scores, 2), inside=np.tile(inside, 2))
         within = (
             ends.filter("inside").sort("score", "partner").group_by("row").agg(pl.mean("score"), pl.last("partner"))
         )
         rivals = ends.remove("inside").group_by("row").agg(rival=pl.max("score"))
-        rows = pl.DataFrame({"row": np.arange(len(pairs.table), dtype=np.int32), "entity": self.resolution.entities})
-        return rows.filter(~self.answers.discarded).join(within, "row", "left").join(rivals, "row", "left")
+        members = pairs.table.members.select("row", cluster=self.clusters).with_row_index("member")
+        return members.join(within, "row", "left").join(rivals, "row", "left")
 
     @cached_property
     def _entities(self) -> pl.DataFrame:
-        by_entity = self._rows.group_by("entity")
-        return by_entity.agg(size=pl.len().cast(pl.Int32), weakest=pl.min("score"), rival=pl.max("rival"))
-
-
-def search(dataset: Dataset, words: str) -> barm.Rows:
-    """The rows whose record, as the input has it, holds each of the words."""
-
-    def lines() -> pl.Series:
-        if dataset.corpus:
-            return dataset.job.inputs[0].text("text").str.to_lowercase()
-        tables = (pl.DataFrame(map(given.text, given.frame.columns)) for given in dataset.job.inputs)
-        whole = pl.concat_str(
-            pl.col(pl.String), pl.col(pl.List(pl.String)).list.join(" "), separator=" ", ignore_nulls=True
+        return self._members.group_by("cluster").agg(
+            pl.min("member"), size=pl.len().cast(pl.Int32), weakest=pl.min("score"), rival=pl.max("rival")
         )
-        return pl.concat(table.select(line=whole.str.to_lowercase()) for table in tables)["line"]
-
-    found = dataset.table.members.with_columns(line=dataset.table.view("review: lines to search", lines))
-    for word in words.lower().split():
-        found = found.filter(pl.col("line").str.contains(word, literal=True))
-    return found["row"].to_numpy()
-
-
-def split(table: barm.Table, rows: Sequence[int], chosen: Sequence[int]) -> Verdicts:
-    """Every pair across the split is a non-match: with fewer, another record could join the two parts again."""
-    rest = [row for row in _few(rows) if row not in chosen]
-    if not chosen or not rest:
-        raise barm.BarmError("tick the records that do not belong, and leave at least one unticked")
-    return _verdicts(table, list(product(chosen, rest)), "non-match")
-
-
-def merge(answers: Answers, rows: Sequence[int]) -> Verdicts:
-    """The fewest matches that join these rows, and one in place of each earlier answer that kept two of them apart."""
-    table, rows = answers.table, sorted(_few(rows))
-    lefts = [row for row in rows if not table.source[row]] if table.linking else rows[:1]
-    rights = rows[len(lefts) :]
-    apart = answers.given.filter(pl.col("low").is_in(rows), pl.col("high").is_in(rows), verdict="non-match")
-    pairs = [*product(lefts[:1], rights), *product(lefts, rights[:1]), *apart.select("low", "high").rows()]
-    return _verdicts(table, pairs, "match")
-
-
-def _few(rows: Sequence[int]) -> Sequence[int]:
-    if len(rows) > MOST_RECORDS:
-        raise barm.BarmError(f"{len(rows):,} records are too many to split or merge; the most is {MOST_RECORDS}")
-    return rows
-
-
-def _verdicts(table: barm.Table, pairs: list[tuple[int, int]], verdict: str) -> Verdicts:
-    labelled = barm.BlockingMatrix.from_pairs(table, [one for one, _ in pairs], [other for _, other in pairs])
-    if not len(labelled):
-        raise barm.BarmError("a link's labels pair a left record with a right one; choose records of both tables")
-    return [(pair, verdict) for pair in zip(labelled.left.tolist(), labelled.right.tolist(), strict=True)]

@@ -40,8 +40,10 @@ class Strata:
     def estimates(self, draws: int = _DRAWS) -> dict[str, Estimate]:
         """`precision` and `recall`. The same answers always give the same figures."""
         random, tail = np.random.default_rng(0), (1 - CONFIDENCE) / 2
-        found, fewest_found, most_found = self._true_matches(self.matched, random, draws)
-        missed, fewest_missed, most_missed = self._true_matches(~self.matched, random, draws)
+        # A stratum with only uncertain answers is left out of the estimate, as each uncertain answer is.
+        counted = (self.match + self.non_match > 0) | (self.uncertain == 0)
+        found, fewest_found, most_found = self._true_matches(self.matched, counted, random, draws)
+        missed, fewest_missed, most_missed = self._true_matches(~self.matched, counted, random, draws)
 
         def share(value: float, total: float, lows: Floats, highs: Floats) -> Estimate:
             low = np.quantile(np.nan_to_num(lows, nan=0), tail, method="lower")
@@ -52,15 +54,19 @@ class Strata:
         with np.errstate(invalid="ignore"):
             recalls = fewest_found / (fewest_found + most_missed), most_found / (most_found + fewest_missed)
             return {
-                "precision": share(found, claimed, fewest_found / claimed, most_found / claimed),
+                "precision": share(
+                    found, float(self.pairs[self.matched & counted].sum()), fewest_found / claimed, most_found / claimed
+                ),
                 "recall": share(found, found + missed, *recalls),
             }
 
-    def _true_matches(self, chosen: Mask, random: np.random.Generator, draws: int) -> tuple[float, Floats, Floats]:
+    def _true_matches(
+        self, chosen: Mask, counted: Mask, random: np.random.Generator, draws: int
+    ) -> tuple[float, Floats, Floats]:
         """Their estimated number in these strata, and draws for each bound, where the uncertain count against it."""
         pairs, yes, no, unsure = (each[chosen] for each in (self.pairs, self.match, self.non_match, self.uncertain))
         with np.errstate(invalid="ignore"):
-            estimate = float(np.sum(pairs * yes / (yes + no)))
+            estimate = float(np.sum(pairs * yes / (yes + no), where=counted[chosen]))
         fewest = pairs.sum() - _at_most(pairs, no + unsure, yes, random, draws)
         return estimate, fewest, _at_most(pairs, yes + unsure, no, random, draws)
 

@@ -1,9 +1,10 @@
-"""The pages of `barm label`: the questions, the entities, and why a pair matched."""
+"""The pages of `barm label`: the questions, the earlier answers, why a pair matched, and the end."""
 
-from functools import lru_cache
+import tempfile
+from io import BytesIO
+from pathlib import Path
 
-import polars as pl
-from flask import Flask, abort, redirect, render_template, request, url_for
+from flask import Flask, abort, render_template, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
 import barm_core as barm
@@ -11,81 +12,52 @@ from barm_questions import LabellingLoop
 
 from .. import Review
 from ..pages import explanation
-from ..wording import counted
-from .app import new_app
-from .entities import MOST_RECORDS, ORDERS, Entities, merge, search, split
-from .records import rows_named
-from .server import serve
+from .app import PER_PAGE, Decisions, new_app, page_start
+from .entity_pages import add_entity_pages, numbers_in
+from .server import serve, stop
 
-_TABS = {"Label": ["question"], "Entities": ["entities", "entity"], "Why": ["why"]}
-_PER_PAGE = 20
-_NEIGHBOURS = 5
+_TABS = {
+    "Label": ["question"],
+    "Answers": ["answers"],
+    "Entities": ["entities", "entity"],
+    "Why": ["why"],
+    "Finish": ["finish", "finished"],
+}
 
 
 def label_on_a_page(loop: LabellingLoop, port: int = 0, opened: bool = True) -> None:
-    """Serve the pages until Ctrl-C."""
+    """Serve the pages until the user finishes there, or presses Ctrl-C."""
     serve(labelling_app(loop), port, opened)
 
 
 def labelling_app(loop: LabellingLoop) -> Flask:
-    session, dataset, table = loop.session, loop.session.dataset, loop.session.dataset.table
-    notices: list[str] = []  # for the next page
-    steps: list[str] = []  # what an undo would take back
-    app = new_app(dataset, session.path, _TABS, loop=loop, notices=notices, most=MOST_RECORDS)
-    entities_of = lru_cache(1)(Entities)
+    session, decisions = loop.session, Decisions()
 
-    def current() -> Entities:
-        return entities_of(loop.result().resolution, session.answers)
+    def revision() -> str:
+        loop.refresh()
+        return session.revision
 
-    def rows_in(field: str) -> list[int]:
-        words = " ".join(request.form.getlist(field)).split()
-        if not all(word.isdecimal() and int(word) < len(table) for word in words):
-            abort(400)
-        return sorted(set(map(int, words)))
-
-    def done(notice: str, to: str | None = None) -> ResponseReturnValue:
-        notices[:] = [notice]
-        return redirect(to or request.referrer or url_for("question"), 303)
-
-    def saved(step: str, to: str | None = None) -> ResponseReturnValue:
-        steps.append(step)
-        return done(f"Saved: {step}", to)
-
-    @app.before_request
-    def check_the_row() -> None:
-        if request.view_args and request.view_args.get("row", -1) >= len(table):
-            abort(404)
+    app = new_app(lambda: session.dataset, session.path, revision, _TABS, labelling=loop, notices=decisions.notices)
+    add_entity_pages(app, loop, decisions)
 
     @app.template_global("why")
     def why_link(one: int, other: int, then: str | None = None) -> str:
-        return url_for("why", left=dataset.ids[min(one, other)], right=dataset.ids[max(one, other)], then=then)
+        ids = session.dataset.ids
+        return url_for("why", left=ids[min(one, other)], right=ids[max(one, other)], then=then)
 
     @app.get("/")
     def question() -> str:
         return render_template("question.html", pair=loop.question())
 
-    @app.get("/entities")
-    def entities() -> str:
-        order, words = request.args.get("order", "weakest"), request.args.get("q", "").strip()
-        if order not in ORDERS:
-            abort(400)
-        found = current()
-        listed = found.listed(order, search(dataset, words) if words else None)
-        start = max(request.args.get("start", 0, int), 0)
-        shown = {"shown": listed.slice(min(start, listed.height), _PER_PAGE), "start": start, "total": listed.height}
-        return render_template(
-            "entities.html", found=found, order=order, orders=ORDERS, words=words, step=_PER_PAGE, **shown
-        )
-
-    @app.get("/entity/<int:row>")
-    def entity(row: int) -> str:
-        found, words = current(), request.args.get("q", "").strip()
-        others = found.neighbours(row)
-        if words:
-            named = found.listed("largest", search(dataset, words))
-            named = named.filter(pl.col("entity") != found.resolution.entities[row])
-            others = named.join(others, on="entity", how="left").sort(-pl.col("score"), "entity", nulls_last=True)
-        return render_template("entity.html", found=found, row=row, words=words, others=others.head(_NEIGHBOURS))
+    @app.get("/answers")
+    def answers() -> str:
+        dataset, labels = session.dataset, session.labels.answered
+        given = labels.by_row(dataset.table, dataset.sources).reverse()
+        named = sorted(labels.discarded)
+        discarded = zip(named, labels.discarded_rows(dataset.table, dataset.sources), strict=True)
+        start = page_start(given.height)
+        shown = {"shown": given.slice(start, PER_PAGE), "start": start, "total": given.height}
+        return render_template("answers.html", discarded=list(discarded), **shown)
 
     @app.get("/why")
     def why() -> str:
@@ -93,39 +65,57 @@ def labelling_app(loop: LabellingLoop) -> Flask:
         if not all(ids):
             return render_template("why.html", ids=ids, pair=None, problem="")
         try:
-            pair = rows_named(dataset, *ids)
+            explained = Review(loop.result()).explain(*ids)
         except barm.BarmError as error:
             return render_template("why.html", ids=ids, pair=None, problem=str(error))
-        told = explanation(Review(loop.result()).explain_rows(*pair))
-        return render_template("why.html", ids=ids, pair=pair, problem="", told=told)
+        pair = sorted([explained.left.row, explained.right.row])
+        return render_template("why.html", ids=ids, pair=pair, problem="", told=explanation(explained))
+
+    @app.get("/finish")
+    def finish() -> str:
+        return render_template("finish.html", changes=loop.learner.changes(session.answers), result=loop.result())
+
+    @app.get("/result.csv")
+    def download() -> ResponseReturnValue:
+        dataset = session.dataset
+        with tempfile.TemporaryDirectory() as folder:
+            dataset.write(dataset.run(session.labels), path := Path(folder, "result.csv"))
+            name = "names" if dataset.corpus else "matches" if dataset.table.linking else "entities"
+            return send_file(BytesIO(path.read_bytes()), as_attachment=True, download_name=f"{name}.csv")
+
+    @app.post("/finish")
+    def finished() -> str:
+        stop()
+        return render_template("finished.html")
 
     @app.post("/answer")
     def answer() -> ResponseReturnValue:
-        rows, verdict = rows_in("rows"), request.form["verdict"]
+        table, verdict = session.dataset.table, request.form["verdict"]
+        rows = numbers_in("rows", below=len(table))
         if len(rows) != 2 or not len(barm.BlockingMatrix.from_pairs(table, rows[:1], rows[1:])):
             abort(400)
+        one, other = session.dataset.ids.gather(rows)
+        before = session.answers.contradictions.height
         loop.answer((rows[0], rows[1]), verdict)
+        caveat = ". It contradicts your other answers" * (session.answers.contradictions.height > before)
         to = url_for("question") if "then" in request.args else None
-        return saved(f"{dataset.ids[rows[0]]} and {dataset.ids[rows[1]]}, {verdict}", to)
+        return decisions.saved(f"{one} and {other}, {verdict}{caveat}", to)
 
     @app.post("/discard/<int:row>")
     def discard(row: int) -> ResponseReturnValue:
+        if row >= len(ids := session.dataset.ids):
+            abort(404)
         loop.discard(row)
-        return saved(f"{dataset.ids[row]}, discarded")
+        return decisions.saved(f"{ids[row]}, discarded")
 
-    @app.post("/split")
-    def split_off() -> ResponseReturnValue:
-        rows, chosen = rows_in("rows"), rows_in("chosen")
-        loop.regroup(verdicts := split(table, rows, chosen))
-        return saved(f"a split, as {counted(len(verdicts), 'label')}", url_for("entity", row=min({*rows} - {*chosen})))
-
-    @app.post("/merge")
-    def merge_all() -> ResponseReturnValue:
-        loop.regroup(verdicts := merge(session.answers, rows := rows_in("rows")))
-        return saved(f"one entity, as {counted(len(verdicts), 'label')}", url_for("entity", row=rows[0]))
+    @app.post("/withdraw")
+    def withdraw() -> ResponseReturnValue:
+        left, right = (request.args.get(side) or None for side in ("left", "right"))
+        loop.withdraw(left, right)
+        return decisions.saved(f"no answer on {left} and {right}" if left and right else f"{left or right}, restored")
 
     @app.post("/undo")
     def undo() -> ResponseReturnValue:
-        return done(f"Taken back: {steps.pop()}" if loop.undo() else "There is nothing of this session to take back.")
+        return decisions.take_back(loop.undo)
 
     return app

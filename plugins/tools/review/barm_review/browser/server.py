@@ -1,5 +1,6 @@
 """Serves a page to this machine alone, and there only to whoever has its address."""
 
+import _thread
 import logging
 import secrets
 import socket
@@ -33,7 +34,7 @@ _HEADERS = {
 
 
 def serve(app: Flask, port: int, opened: bool) -> None:
-    """Until Ctrl-C."""
+    """Until Ctrl-C, or until a page calls `stop`."""
     try:
         listening = socket.create_server((_LOOPBACK, port))
     except OSError as error:
@@ -47,6 +48,11 @@ def serve(app: Flask, port: int, opened: bool) -> None:
         threading.Thread(target=webbrowser.open, args=[f"{origin}/{gate.ticket()}"], daemon=True).start()
     server.run()
     listening.close()
+
+
+def stop() -> None:
+    """As Ctrl-C does, once the page that asked for it has had time to load."""
+    threading.Timer(0.5, _thread.interrupt_main).start()
 
 
 @define
