@@ -44,6 +44,19 @@ def test_commands(example, cli):
 
 
 @pytest.mark.usefixtures("among_the_examples")
+@pytest.mark.parametrize("page", sorted(ROOT.glob("docs/jobs/[a-z]*.md")), ids=lambda page: page.stem)
+def test_a_common_job(page, cli, monkeypatch):
+    monkeypatch.setattr("barm_review.browser.server.serve", lambda *_, **__: None)
+    lines = "".join(blocks("sh", page) + blocks("console", page)).splitlines()
+    for _, command, *words in map(shlex.split, lines):
+        run = cli(command, *words, *["--terminal"] * (command == "label"), keys="u")
+        assert run.exit_code == 0, run.stderr
+        assert Path(words[-1]).stat().st_size if "-o" in words else run.stdout
+    for example in blocks("python", page):
+        exec(example, {})
+
+
+@pytest.mark.usefixtures("among_the_examples")
 def test_python():
     (example,) = examples("python", "using")
     exec(example, {})

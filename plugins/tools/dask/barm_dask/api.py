@@ -10,13 +10,13 @@ from distributed import Client
 
 from barm_core import BarmError, Labels, Options, check_installed, check_outputs, write
 
-from .cluster import Cluster
+from .executor import Executor
 from .flow import check_partitioned, run_partitioned, run_whole
 from .folders import Folder, check_output, publish, scratch_beside
 from .lasting import Lasting
 from .outcome import Outcome
 from .reading import Pieces, plan_from_sample
-from .workers import Needs
+from .workers import Requirements
 
 Location = str | os.PathLike[str]
 
@@ -80,29 +80,29 @@ def _run(
     options, paths, final = Options(**keywords), _located(tables), _path(output)
     check_output(final, paths)
     with _connected(scheduler) as client, scratch_beside(final) as scratch:
-        cluster = Cluster(client, scratch, stage="Reading")
-        cluster.require(Needs.to_plan([*paths, scratch]))
-        folders = [Folder.survey(cluster, *named) for named in zip(paths, _names(tables), strict=True)]
+        executor = Executor(client, scratch, stage="Reading")
+        executor.require(Requirements.to_plan([*paths, scratch]))
+        folders = [Folder.survey(executor, *named) for named in zip(paths, _names(tables), strict=True)]
         if (records := sum(map(len, folders))) > MOST_ROWS:
             raise BarmError(f"{records:,} rows are more than the {MOST_ROWS:,} that a run can number; split them")
         size = size or max(PARTITION_ROWS, -(-records // MOST_PARTITIONS))
         pieces = Pieces.of(folders, size)
-        cluster.parts = len(pieces.rows)
+        executor.parts = len(pieces.rows)
 
-        plan = plan_from_sample(cluster, pieces, options, linking)
+        plan = plan_from_sample(executor, pieces, options, linking)
         check_installed(plan)
         if partitioned := records > size:
             check_partitioned(plan)
-        cluster.require(cluster.needs.to_follow(plan))
+        executor.require(executor.needs.to_follow(plan))
 
         lasting = None if previous is None else Lasting.begin(previous, pieces, plan, scratch)
-        draft, revise = cluster.new_folder(), lasting.steadying if lasting else lambda result: result
+        draft, revise = executor.new_folder(), lasting.steadying if lasting else lambda result: result
         if partitioned:
-            tallies, model = run_partitioned(cluster, pieces, plan, options, linking, draft, revise)
+            tallies, model = run_partitioned(executor, pieces, plan, options, linking, draft, revise)
         else:
-            tallies, model = run_whole(cluster, pieces, keywords, linking, draft, revise)
+            tallies, model = run_whole(executor, pieces, keywords, linking, draft, revise)
         if lasting:
-            draft, numbering = lasting.renumber(cluster, draft, model)
+            draft, numbering = lasting.renumber(executor, draft, model)
             if changes:
                 write(numbering.changes, changes, **options.writing)
         publish(draft, final)
@@ -113,7 +113,7 @@ def _run(
         found=sum(tally.found for tally in tallies),
         doubtful=sum(tally.doubtful for tally in tallies),
         partitions=len(tallies),
-        shuffled=cluster.shuffled,
+        shuffled=executor.shuffled,
         remarks=(numbering.summary,) if lasting else (),
     )
 

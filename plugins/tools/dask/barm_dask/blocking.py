@@ -1,4 +1,4 @@
-"""B in parts, from blockers that offer keys."""
+"""The blocking matrix in partitions, from blockers that fit `PartitionedBlocker`."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -10,8 +10,8 @@ from attrs import frozen
 from barm_core import BarmError, Counts, Floats, PartitionedBlocker, Statistics, Step, blame, load, ordered_pairs
 
 from . import counting
-from .cluster import Cluster, Parts
-from .spread import Spread
+from .executor import Executor, Parts
+from .partitioned_frame import PartitionedFrame
 from .stacking import Stacked
 
 Answer = TypeVar("Answer")
@@ -25,7 +25,7 @@ def check_keyed(step: Step) -> None:
         )
 
 
-def candidates(cluster: Cluster, stacked: Stacked, labelled: pl.DataFrame) -> Spread:
+def candidates(executor: Executor, stacked: Stacked, labelled: pl.DataFrame) -> PartitionedFrame:
     """The composite of the plan's blockers and the labelled pairs: `left` and `right`, each pair once."""
     sides, home = stacked.sides, stacked.home
 
@@ -38,12 +38,12 @@ def candidates(cluster: Cluster, stacked: Stacked, labelled: pl.DataFrame) -> Sp
         # Either end's part has one of the two rows already. Taking turns keeps the parts even.
         return pairs, home(pairs["left"].zip_with((pairs["left"] ^ pairs["right"]) % 2 == 0, pairs["right"]))
 
-    chosen = [_pairs_of(cluster, stacked, step) for step in stacked.plan.blockers]
-    repeated = cluster.shuffle(to_one_end)
-    return cluster.keep(lambda part: repeated.read(part).unique().sort("left", "right"))
+    chosen = [_pairs_of(executor, stacked, step) for step in stacked.plan.blockers]
+    repeated = executor.shuffle(to_one_end)
+    return executor.persist(lambda part: repeated.read(part).unique().sort("left", "right"))
 
 
-def _pairs_of(cluster: Cluster, stacked: Stacked, step: Step) -> Spread:
+def _pairs_of(executor: Executor, stacked: Stacked, step: Step) -> PartitionedFrame:
     def calling(method: Callable[[PartitionedBlocker, int], pl.DataFrame]) -> Parts:
         def call(part: int) -> pl.DataFrame:
             with blame("blocker", step.plugin):
@@ -57,16 +57,16 @@ def _pairs_of(cluster: Cluster, stacked: Stacked, step: Step) -> Spread:
         try:
             keyed = blocker.keys(table, _Stopping(known=counting.from_frame(known), names=set(known["name"].unique())))
         except _Uncounted as stop:
-            return counting.as_frame(stop.args[0]).with_columns(asker=part)
+            return counting.as_frame(stop.args[0]).with_columns(requester=part)
         return keyed.with_columns(pl.col("row").cast(pl.Int32) + int(stacked.rows.starts[part]))
 
     # One count may depend on another, as rare pairs of keys do on which keys are common. So each takes a pass.
-    told: list[Spread] = []
-    while "row" not in (keyed := cluster.group(calling(keys), "key")).columns:
-        told.append(counting.tell(cluster, keyed, lambda part: counting.summed(keyed.read(part))))
-    offers = cluster.group(calling(lambda own, part: own.offers(keyed.read(part), stacked.sides)), "row", stacked.home)
+    told: list[PartitionedFrame] = []
+    while "row" not in (keyed := executor.group(calling(keys), "key")).columns:
+        told.append(counting.tell(executor, keyed, lambda part: counting.summed(keyed.read(part))))
+    offers = executor.group(calling(lambda own, part: own.offers(keyed.read(part), stacked.sides)), "row", stacked.home)
     chosen = calling(lambda own, part: own.choose(offers.read(part)).select("row", "partner").cast(pl.Int32))
-    return cluster.keep(chosen)
+    return executor.persist(chosen)
 
 
 class _Uncounted(Exception):

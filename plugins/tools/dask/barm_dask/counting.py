@@ -1,4 +1,4 @@
-"""`Statistics` over all rows, which no machine holds: each count is summed in one part, and told to those that ask."""
+"""`Statistics` over all rows, by map-reduce: each key's count is summed in one partition, then joined back."""
 
 from collections.abc import Callable
 
@@ -7,8 +7,8 @@ import polars as pl
 
 from barm_core import Statistics
 
-from .cluster import Cluster, Parts
-from .spread import Spread
+from .executor import Executor, Parts
+from .partitioned_frame import PartitionedFrame
 
 # A count's total, and a range, have no key.
 _COLUMNS = pl.Schema({"name": pl.String, "key": pl.UInt64, "count": pl.Int64, "low": pl.Float64, "high": pl.Float64})
@@ -34,9 +34,9 @@ def from_frame(frame: pl.DataFrame) -> Statistics:
     return Statistics.restore({"counts": counts, "ranges": ranges})
 
 
-def offer(cluster: Cluster, seen: Parts) -> Spread:
+def offer(executor: Executor, seen: Parts) -> PartitionedFrame:
     """What each part has `seen`, sent to where it is summed."""
-    return cluster.group(lambda part: seen(part).with_columns(asker=part), "key")
+    return executor.group(lambda part: seen(part).with_columns(requester=part), "key")
 
 
 def summed(offers: pl.DataFrame) -> pl.DataFrame:
@@ -44,13 +44,13 @@ def summed(offers: pl.DataFrame) -> pl.DataFrame:
     return offers.group_by("name", "key").agg(count, pl.col("low").min(), pl.col("high").max())
 
 
-def tell(cluster: Cluster, offers: Spread, sums: Callable[[int], pl.DataFrame]) -> Spread:
+def tell(executor: Executor, offers: PartitionedFrame, sums: Callable[[int], pl.DataFrame]) -> PartitionedFrame:
     """For each part, the sums of what it offered, wherever they are more than it saw itself."""
 
     def answer(part: int) -> tuple[pl.DataFrame, np.ndarray]:
-        asked = offers.read(part).select("name", "key", "asker", seen="count")
+        asked = offers.read(part).select("name", "key", "requester", seen="count")
         known = asked.join(sums(part), on=["name", "key"], nulls_equal=True)
         news = known.filter(pl.col("key").is_null() | (pl.col("count") > pl.col("seen")))
-        return news.select(_COLUMNS.names()), news["asker"].to_numpy()
+        return news.select(_COLUMNS.names()), news["requester"].to_numpy()
 
-    return cluster.shuffle(answer)
+    return executor.shuffle(answer)

@@ -8,14 +8,14 @@ from attrs import define, field
 from barm_core import Input, Job, Labels, Model, Options, Plan, run_stages
 
 from .blocking import candidates, check_keyed
-from .cluster import Cluster
+from .executor import Executor
 from .folders import write_part
 from .outcome import Tally
-from .partition import Whole
+from .partition import PartitionedJob
+from .partitioned_frame import PartitionedFrame
 from .reading import Pieces, with_ids
 from .resolving import Revise, lowest_that_counts, settle
 from .scoring import learn, score, with_rivals
-from .spread import Spread
 from .stacking import Stacked
 from .writing import write_entities, write_pairs
 
@@ -31,10 +31,10 @@ def check_partitioned(plan: Plan) -> None:
 class _Partitioned:
     """The core's `Stages`, on partitions."""
 
-    workers: Cluster
-    whole: Whole
+    workers: Executor
+    whole: PartitionedJob
     revise: Revise
-    pairs: Spread = field(init=False)
+    pairs: PartitionedFrame = field(init=False)
 
     def block(self) -> None:
         self.workers.stage = "Finding candidates"
@@ -49,28 +49,30 @@ class _Partitioned:
         self.workers.stage = "Comparing pairs"
         self.pairs = score(self.workers, self.whole, self.pairs, model)
 
-    def cluster(self, model: Model) -> tuple[Spread, Model]:
+    def cluster(self, model: Model) -> tuple[PartitionedFrame, Model]:
         self.workers.stage = "Forming entities"
         return settle(self.workers, self.whole, self.pairs, model, self.revise), model
 
 
 def run_partitioned(
-    cluster: Cluster, pieces: Pieces, plan: Plan, options: Options, linking: bool, folder: Path, revise: Revise
+    executor: Executor, pieces: Pieces, plan: Plan, options: Options, linking: bool, folder: Path, revise: Revise
 ) -> tuple[list[Tally], Model]:
     labels: Labels = options.labels
-    cluster.stage = "Preparing the columns"
-    stacked = Stacked.of(cluster, pieces, with_ids(plan), linking, labels.ids)
-    cluster.stage = "Counting values"
+    executor.stage = "Preparing the columns"
+    stacked = Stacked.of(executor, pieces, with_ids(plan), linking, labels.ids)
+    executor.stage = "Counting values"
     answers, model = run_stages(
-        _Partitioned(cluster, Whole.of(cluster, stacked, options, labels), revise), stacked.plan, options.model
+        _Partitioned(executor, PartitionedJob.of(executor, stacked, options, labels), revise),
+        stacked.plan,
+        options.model,
     )
-    cluster.stage = "Writing"
-    tallies = write_pairs(cluster, answers, folder) if linking else write_entities(cluster, answers, pieces, folder)
+    executor.stage = "Writing"
+    tallies = write_pairs(executor, answers, folder) if linking else write_entities(executor, answers, pieces, folder)
     return tallies, model
 
 
 def run_whole(
-    cluster: Cluster, pieces: Pieces, keywords: dict[str, Any], linking: bool, folder: Path, revise: Revise
+    executor: Executor, pieces: Pieces, keywords: dict[str, Any], linking: bool, folder: Path, revise: Revise
 ) -> tuple[list[Tally], Model]:
     """Tables that fit in one partition run on one worker as on one machine, so any plugin serves."""
 
@@ -81,5 +83,5 @@ def run_whole(
         tally = Tally.of_pairs(answer) if linking else Tally.of_entities(answer, result.members["cluster"].n_unique())
         return [tally], result.model
 
-    cluster.stage = "Working in one partition"
-    return cluster.map(run, [0])[0]
+    executor.stage = "Working in one partition"
+    return executor.map(run, [0])[0]

@@ -17,8 +17,8 @@ from attrs import frozen
 
 from barm_core import BarmError, installed
 
-from .cluster import Cluster
-from .spread import put
+from .executor import Executor
+from .partitioned_frame import put
 
 _PART = "barm-{:05}.parquet"
 _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
@@ -35,7 +35,7 @@ class Folder:
     empty: pl.DataFrame
 
     @classmethod
-    def survey(cls, cluster: Cluster, location: Path, name: str) -> Self:
+    def survey(cls, executor: Executor, location: Path, name: str) -> Self:
         root = location if location.is_dir() else location.parent
         files = tuple(_parquet_files(location))
 
@@ -43,7 +43,7 @@ class Folder:
             with _scanning(root, file) as scan:
                 return scan.select(pl.len()).collect().item(), scan.head(0).collect()
 
-        heights, empties = zip(*cluster.map(measure, files), strict=True)
+        heights, empties = zip(*executor.map(measure, files), strict=True)
         return cls(name, root, files, np.cumsum([0, *heights]), _common_columns(location, empties))
 
     def __len__(self) -> int:

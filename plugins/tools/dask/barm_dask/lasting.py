@@ -10,7 +10,7 @@ from attrs import frozen
 import barm_ids
 from barm_core import Model, Plan, Result, result_columns
 
-from .cluster import Cluster
+from .executor import Executor
 from .folders import Folder, write_part
 from .reading import MEMBER, Pieces
 
@@ -44,14 +44,14 @@ class Lasting:
         np.save(decided := scratch / "decided.npy", trail.decided)
         return cls(trail, Steadying(decided))
 
-    def renumber(self, cluster: Cluster, answer: Path, model: Model) -> tuple[Path, barm_ids.Numbering]:
+    def renumber(self, executor: Executor, answer: Path, model: Model) -> tuple[Path, barm_ids.Numbering]:
         """A copy of the answer's folder, with each cluster under its lasting id."""
         parts = sorted(answer.glob("*.parquet"))
         name, _, _ = result_columns(list(pl.read_parquet_schema(parts[0])))
         clusters = pl.read_parquet(parts, columns=[name], glob=False)[name].to_numpy()
         numbering = barm_ids.Numbering.of(clusters, self.trail.through_edits(model))
         np.save(ids := self.steadying.decided.with_name("ids.npy"), numbering.ids)
-        highest, renumbered = numbering.highest, cluster.new_folder()
+        highest, renumbered = numbering.highest, executor.new_folder()
 
         def copy(part: int) -> None:
             entities, mark = pl.read_parquet(parts[part], glob=False), barm_ids.HIGHEST
@@ -60,5 +60,5 @@ class Lasting:
             lasting = pl.Series(name, np.load(ids, mmap_mode="r")[entities[name].to_numpy()])
             write_part(entities.with_columns(lasting, pl.lit(highest, pl.Int64).alias(mark)), renumbered, part)
 
-        cluster.map(copy, range(len(parts)))
+        executor.map(copy, range(len(parts)))
         return renumbered, numbering

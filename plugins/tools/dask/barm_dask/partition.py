@@ -22,8 +22,9 @@ from barm_core import (
 )
 
 from . import counting
-from .cluster import Cluster, Parts
-from .spread import Spread
+from .executor import Executor, Parts
+from .partitioned_frame import PartitionedFrame
+from .reading import MEMBER
 from .stacking import Stacked
 
 
@@ -41,30 +42,30 @@ class Partition:
 
 
 @frozen(eq=False)
-class Whole:
+class PartitionedJob:
     """What every partition is cut from. `labelled` has the pairs that go with the labels of `constraints`."""
 
     stacked: Stacked
     options: Options
     constraints: Constraints
     labelled: pl.DataFrame
-    sums: Spread
+    sums: PartitionedFrame
 
     @classmethod
-    def of(cls, cluster: Cluster, stacked: Stacked, options: Options, labels: Labels) -> Self:
-        offers = counting.offer(cluster, lambda part: _seen(stacked, stacked.rows.read(part)))
-        sums = cluster.keep(lambda part: counting.summed(offers.read(part)))
-        return cls(stacked, options, *_constraints(cluster, stacked, labels), sums)
+    def of(cls, executor: Executor, stacked: Stacked, options: Options, labels: Labels) -> Self:
+        offers = counting.offer(executor, lambda part: _seen(stacked, stacked.rows.read(part)))
+        sums = executor.persist(lambda part: counting.summed(offers.read(part)))
+        return cls(stacked, options, *_constraints(executor, stacked, labels), sums)
 
-    def around(self, cluster: Cluster, pairs: Parts) -> Callable[[int], Partition]:
+    def around(self, executor: Executor, pairs: Parts) -> Callable[[int], Partition]:
         """For each part, a partition of the rows that its pairs name."""
-        rows = cluster.look_up(lambda part: ends(pairs(part)), self.stacked.rows.read, "row", self.stacked.home)
-        return self.of_rows(cluster, rows)
+        rows = executor.look_up(lambda part: ends(pairs(part)), self.stacked.rows.read, "row", self.stacked.home)
+        return self.of_rows(executor, rows)
 
-    def of_rows(self, cluster: Cluster, rows: Spread) -> Callable[[int], Partition]:
+    def of_rows(self, executor: Executor, rows: PartitionedFrame) -> Callable[[int], Partition]:
         """For each part, a partition of its rows, with the statistics that its value matchers will ask for."""
-        offers = counting.offer(cluster, lambda part: _seen(self.stacked, rows.read(part)))
-        told = counting.tell(cluster, offers, self.sums.read)
+        offers = counting.offer(executor, lambda part: _seen(self.stacked, rows.read(part)))
+        told = counting.tell(executor, offers, self.sums.read)
         return lambda part: self._partition(rows.read(part), counting.from_frame(told.read(part)))
 
     def _partition(self, rows: pl.DataFrame, statistics: Statistics) -> Partition:
@@ -103,7 +104,7 @@ def _seen(stacked: Stacked, rows: pl.DataFrame) -> pl.DataFrame:
     return counting.as_frame(statistics)
 
 
-def _constraints(cluster: Cluster, stacked: Stacked, labels: Labels) -> tuple[Constraints, pl.DataFrame]:
+def _constraints(executor: Executor, stacked: Stacked, labels: Labels) -> tuple[Constraints, pl.DataFrame]:
     """The core checks and locates the labels, in a job of only the records that they name."""
     named = [*labels.ids, *(id_ for _, id_ in labels.discarded)]
 
@@ -112,8 +113,11 @@ def _constraints(cluster: Cluster, stacked: Stacked, labels: Labels) -> tuple[Co
         inputs, places = stacked.inputs(rows)
         return rows[np.unique(places[inputs[source].ids(stacked.plan.sources[source].id).is_in(named).to_numpy()])]
 
-    rows = pl.concat(cluster.gather(named_rows), how="diagonal") if named else pl.Series("row", [], pl.Int32).to_frame()
+    rows = (
+        pl.concat(executor.gather(named_rows), how="diagonal") if named else pl.Series("row", [], pl.Int32).to_frame()
+    )
     inputs, places = stacked.inputs(rows)
+    inputs = tuple(evolve(given, frame=given.frame.drop(MEMBER)) for given in inputs)  # it is in no fingerprint
     job = Job.of(*inputs, linking=stacked.linking, plan=stacked.plan, labels=labels)
     numbers = np.empty(len(job.table), np.int32)
     numbers[job.table.members["row"].to_numpy()] = rows["row"].to_numpy()[places]

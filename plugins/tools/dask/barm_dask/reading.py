@@ -10,7 +10,7 @@ from attrs import evolve, frozen
 
 from barm_core import Input, Options, Plan, plan_for, slices
 
-from .cluster import Cluster
+from .executor import Executor
 from .folders import Folder
 
 PLANNING_ROWS = 200_000  # of each source
@@ -62,7 +62,7 @@ def with_ids(plan: Plan) -> Plan:
     return evolve(plan, sources=tuple(evolve(source, id=source.id or NUMBER) for source in plan.sources))
 
 
-def plan_from_sample(cluster: Cluster, pieces: Pieces, options: Options, linking: bool) -> Plan:
+def plan_from_sample(executor: Executor, pieces: Pieces, options: Options, linking: bool) -> Plan:
     """The planner looks at the rows with the lowest hashes, so each piece gives its share of those."""
 
     def sample(part: int) -> tuple[pl.DataFrame, int]:
@@ -78,8 +78,8 @@ def plan_from_sample(cluster: Cluster, pieces: Pieces, options: Options, linking
 
     if options.plan or options.model:
         return _plan(pieces, {}, options, linking)
-    sampled = cluster.shuffle(sample)
-    return cluster.map(plan, [0])[0]
+    sampled = executor.shuffle(sample)
+    return executor.map(plan, [0])[0]
 
 
 def _plan(pieces: Pieces, samples: dict[int, pl.DataFrame], options: Options, linking: bool) -> Plan:

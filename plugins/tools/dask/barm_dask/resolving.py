@@ -1,4 +1,4 @@
-"""R in parts. No later stage looks across a pair that scores low, so the rows that the others connect settle alone."""
+"""Entities in partitions. Low-scoring pairs cannot affect them, so each connected component is resolved alone."""
 
 from collections.abc import Callable
 
@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from barm_core import BarmError, Constraints, Local, Model, Plan, Result, WeighingClusterer, load, tally_matches
 
-from .cluster import Cluster, scattered
-from .connecting import bounded_components, component_of
-from .partition import Whole, ends
-from .spread import Spread
+from .components import bounded_components, component_of
+from .executor import Executor, by_hash
+from .partition import PartitionedJob, ends
+from .partitioned_frame import PartitionedFrame
 from .writing import placed
 
 Revise = Callable[[Result], Result]  # the last word on a partition's entities
@@ -34,11 +34,13 @@ def lowest_that_counts(plan: Plan) -> float:
     return floor
 
 
-def settle(cluster: Cluster, whole: Whole, scored: Spread, model: Model, revise: Revise) -> Spread:
-    """Cluster, feed back and answer. The answers go to the pieces that their records came from."""
+def settle(
+    executor: Executor, whole: PartitionedJob, scored: PartitionedFrame, model: Model, revise: Revise
+) -> PartitionedFrame:
+    """Executor, feed back and answer. The answers go to the pieces that their records came from."""
     plan = whole.stacked.plan
-    rows, pairs = _by_component(cluster, whole, scored)
-    partitions = whole.of_rows(cluster, rows)
+    rows, pairs = _by_component(executor, whole, scored)
+    partitions = whole.of_rows(executor, rows)
 
     def result(part: int, plan: Plan, tally: NDArray[np.int64] | None = None) -> Result:
         partition, own = partitions(part), pairs.read(part).sort("left", "right")
@@ -48,13 +50,15 @@ def settle(cluster: Cluster, whole: Whole, scored: Spread, model: Model, revise:
     def before_the_cut(part: int) -> NDArray[np.int64]:
         return tally_matches(result(part, evolve(plan, min_precision=None)).resolution, plan.threshold)
 
-    tally = np.sum(cluster.gather(before_the_cut), axis=0) if plan.min_precision else None
-    return cluster.shuffle(lambda part: placed(revise(result(part, plan, tally)), whole.stacked.pieces))
+    tally = np.sum(executor.gather(before_the_cut), axis=0) if plan.min_precision else None
+    return executor.shuffle(lambda part: placed(revise(result(part, plan, tally)), whole.stacked.pieces))
 
 
-def _by_component(cluster: Cluster, whole: Whole, scored: Spread) -> tuple[Spread, Spread]:
+def _by_component(
+    executor: Executor, whole: PartitionedJob, scored: PartitionedFrame
+) -> tuple[PartitionedFrame, PartitionedFrame]:
     """Each component's rows, with their records, and all the pairs within it, brought to one part."""
-    stacked, home, floor = whole.stacked, scattered(cluster.parts), lowest_that_counts(whole.stacked.plan)
+    stacked, home, floor = whole.stacked, by_hash(executor.parts), lowest_that_counts(whole.stacked.plan)
     matches = whole.labelled.filter(whole.constraints.labels == 1).with_columns(score=1.0)
 
     def close(part: int) -> pl.DataFrame:
@@ -70,6 +74,6 @@ def _by_component(cluster: Cluster, whole: Whole, scored: Spread) -> tuple[Sprea
         rows = stacked.with_records(part)
         return rows, home(component_of(rows["row"], joined.read(part)))
 
-    joined = bounded_components(cluster, cluster.keep(close), stacked.home, int(stacked.rows.sizes.max()))
-    of_pairs = cluster.look_up(lambda part: ends(scored.read(part)), joined.read, "row", stacked.home)
-    return cluster.shuffle(move_rows), cluster.shuffle(move_pairs)
+    joined = bounded_components(executor, executor.persist(close), stacked.home, int(stacked.rows.sizes.max()))
+    of_pairs = executor.look_up(lambda part: ends(scored.read(part)), joined.read, "row", stacked.home)
+    return executor.shuffle(move_rows), executor.shuffle(move_pairs)

@@ -1,4 +1,4 @@
-"""M in parts: margins over rivals, a model from a sample, and each pair's score."""
+"""Comparing and scoring in partitions: margins over rivals, a model from a sample, and each pair's score."""
 
 from collections.abc import Callable
 
@@ -8,12 +8,12 @@ from attrs import evolve
 
 from barm_core import Mask, Model, Rows, Statistics, training_pairs
 
-from .cluster import Cluster
-from .partition import Whole, ends
-from .spread import Spread
+from .executor import Executor
+from .partition import PartitionedJob, ends
+from .partitioned_frame import PartitionedFrame
 
 
-def with_rivals(cluster: Cluster, whole: Whole, pairs: Spread) -> Whole:
+def with_rivals(executor: Executor, whole: PartitionedJob, pairs: PartitionedFrame) -> PartitionedJob:
     """A row's rivals are found where it lives, from all its pairs, and from then on travel with its values."""
     stacked = whole.stacked
     if not any(step.margin for step in stacked.plan.comparisons):
@@ -34,16 +34,16 @@ def with_rivals(cluster: Cluster, whole: Whole, pairs: Spread) -> Whole:
             pl.DataFrame({"row": partition.rows, **found}), on="row", maintain_order="left"
         )
 
-    touching = cluster.shuffle(to_both_ends)
+    touching = executor.shuffle(to_both_ends)
     # A row without a pair is also given its lack of rivals.
     partitions = whole.around(
-        cluster,
+        executor,
         lambda part: touching.read(part).vstack(stacked.rows.read(part).select(left="row", right="row")),
     )
-    return evolve(whole, stacked=evolve(stacked, rows=cluster.keep(add_rivals)))
+    return evolve(whole, stacked=evolve(stacked, rows=executor.persist(add_rivals)))
 
 
-def learn(cluster: Cluster, whole: Whole, pairs: Spread) -> Model:
+def learn(executor: Executor, whole: PartitionedJob, pairs: PartitionedFrame) -> Model:
     """One worker trains, on the sample that one machine would take. The model comes back without its statistics."""
 
     def passing(test: Callable[[Rows, Rows], Mask]) -> tuple[Rows, Rows]:
@@ -52,7 +52,7 @@ def learn(cluster: Cluster, whole: Whole, pairs: Spread) -> Model:
             chosen: np.ndarray = own[test(*own.T)]
             return chosen
 
-        left, right = np.concatenate(cluster.gather(passed)).T
+        left, right = np.concatenate(executor.gather(passed)).T
         return left, right
 
     def train(part: int) -> Model:
@@ -62,16 +62,16 @@ def learn(cluster: Cluster, whole: Whole, pairs: Spread) -> Model:
     asked = whole.labelled.to_numpy()[whole.constraints.asked].ravel()
     left, right = training_pairs(len(whole.stacked.rows), len(pairs), passing, asked)
     sample = pl.DataFrame({"left": left, "right": right}).vstack(whole.labelled).unique().sort("left", "right")
-    partitions = whole.around(cluster, lambda part: sample if part == 0 else sample.clear())
-    return cluster.map(train, [0])[0]
+    partitions = whole.around(executor, lambda part: sample if part == 0 else sample.clear())
+    return executor.map(train, [0])[0]
 
 
-def score(cluster: Cluster, whole: Whole, pairs: Spread, model: Model) -> Spread:
+def score(executor: Executor, whole: PartitionedJob, pairs: PartitionedFrame, model: Model) -> PartitionedFrame:
     """The pairs, each with its `score`."""
 
     def scored(part: int) -> pl.DataFrame:
         partition, own = partitions(part), pairs.read(part)
         return own.with_columns(score=partition.comparer.score(partition.blocking(own), model))
 
-    partitions = whole.around(cluster, pairs.read)
-    return cluster.keep(scored)
+    partitions = whole.around(executor, pairs.read)
+    return executor.persist(scored)

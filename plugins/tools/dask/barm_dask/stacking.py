@@ -11,9 +11,9 @@ from attrs import evolve, frozen
 
 from barm_core import Input, Plan, Statistics, Table, content_keys, stack
 
-from .cluster import Cluster, Home, ranged
+from .executor import Executor, Partitioner, by_range
+from .partitioned_frame import PartitionedFrame
 from .reading import MEMBER, Pieces
-from .spread import Spread
 
 
 @frozen(eq=False)
@@ -23,11 +23,11 @@ class Stacked:
     pieces: Pieces
     plan: Plan
     linking: bool
-    rows: Spread
-    records: Spread
+    rows: PartitionedFrame
+    records: PartitionedFrame
 
     @classmethod
-    def of(cls, cluster: Cluster, pieces: Pieces, plan: Plan, linking: bool, labelled: Collection[str]) -> Self:
+    def of(cls, executor: Executor, pieces: Pieces, plan: Plan, linking: bool, labelled: Collection[str]) -> Self:
         def alone(part: int, statistics: Statistics) -> Table:
             source = plan.sources[pieces.sources[part]]
             return stack([pieces.read(part)], evolve(plan, sources=(source,)), False, (), [statistics])
@@ -50,18 +50,18 @@ class Stacked:
             behind = behind.sort("row").select(pl.col("records").alias(f"records {source}"))
             return pl.DataFrame({"source": table.source, "copies": table.counts, **values}).hstack(behind)
 
-        _check_ids(cluster, pieces, plan)
-        seen = np.array(cluster.gather(spellings))
+        _check_ids(executor, pieces, plan)
+        seen = np.array(executor.gather(spellings))
         statistics = [reduce(operator.add, seen[pieces.sources == source]) for source in range(len(plan.sources))]
-        moved = cluster.shuffle(to_its_range)
-        records = cluster.keep(collapse)
-        rows = cluster.keep(lambda part: records.numbered(part).drop("^records.*$"))
+        moved = executor.shuffle(to_its_range)
+        records = executor.persist(collapse)
+        rows = executor.persist(lambda part: records.numbered(part).drop("^records.*$"))
         return cls(pieces, plan, linking, rows, records)
 
     @property
-    def home(self) -> Home:
+    def home(self) -> Partitioner:
         """The part that holds each row."""
-        return ranged(self.rows.starts)
+        return by_range(self.rows.starts)
 
     @property
     def sides(self) -> tuple[slice, slice]:
@@ -96,7 +96,7 @@ class Stacked:
         return Table(values, attributes, rows["source"].to_numpy(writable=True), members, self.linking)
 
 
-def _check_ids(cluster: Cluster, pieces: Pieces, plan: Plan) -> None:
+def _check_ids(executor: Executor, pieces: Pieces, plan: Plan) -> None:
     """An id that two pieces use is seen only once equal ids lie together."""
 
     def ids_of(part: int) -> pl.DataFrame:
@@ -108,5 +108,5 @@ def _check_ids(cluster: Cluster, pieces: Pieces, plan: Plan) -> None:
             column = str(plan.sources[source].id)
             Input(pieces.folders[source].name, held["id"].to_frame(column)).ids(column)
 
-    ids = cluster.group(ids_of, "id")
-    cluster.gather(check)
+    ids = executor.group(ids_of, "id")
+    executor.gather(check)

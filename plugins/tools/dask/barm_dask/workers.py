@@ -18,7 +18,7 @@ _HOOKS_ON_WORKERS = "barm_plan", "barm_column_kind", "barm_standardise", "barm_c
 
 
 @frozen
-class Needs:
+class Requirements:
     """Packages, each with the client's version and what it is needed for, and paths that must be shared."""
 
     packages: dict[str, tuple[str, str]] = field(factory=dict)

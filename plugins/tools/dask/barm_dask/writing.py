@@ -7,18 +7,18 @@ import polars as pl
 
 from barm_core import Result, result_columns
 
-from .cluster import Cluster, ranged
+from .executor import Executor, by_range
 from .folders import write_part
 from .outcome import Tally
+from .partitioned_frame import PartitionedFrame
 from .reading import MEMBER, NUMBER, Pieces
-from .spread import Spread
 
 _ORDER = [f"left_{MEMBER}", f"right_{MEMBER}"]
 
 
 def placed(result: Result, pieces: Pieces) -> tuple[pl.DataFrame, np.ndarray]:
     """A partition's answer, with each cluster named by its first member, and the piece that each row belongs with."""
-    piece_of = ranged(pieces.starts)
+    piece_of = by_range(pieces.starts)
     if result.table.linking:
         return result.pairs, piece_of(result.pairs.select(pl.coalesce(_ORDER)).to_series())
     entities = result.entities
@@ -26,17 +26,17 @@ def placed(result: Result, pieces: Pieces) -> tuple[pl.DataFrame, np.ndarray]:
     return entities.with_columns(pl.col(MEMBER).min().over(name).alias(name)), piece_of(entities[MEMBER])
 
 
-def write_pairs(cluster: Cluster, answers: Spread, folder: Path) -> list[Tally]:
+def write_pairs(executor: Executor, answers: PartitionedFrame, folder: Path) -> list[Tally]:
     def write(part: int) -> Tally:
         pairs = answers.read(part).sort(_ORDER, nulls_last=True)
         pairs = pairs.drop(*_ORDER, f"left_{NUMBER}", f"right_{NUMBER}", strict=False)
         write_part(pairs, folder, part)
         return Tally.of_pairs(pairs)
 
-    return cluster.gather(write)
+    return executor.gather(write)
 
 
-def write_entities(cluster: Cluster, answers: Spread, pieces: Pieces, folder: Path) -> list[Tally]:
+def write_entities(executor: Executor, answers: PartitionedFrame, pieces: Pieces, folder: Path) -> list[Tally]:
     def firsts(part: int) -> pl.DataFrame:
         entities = answers.read(part)
         return entities.filter(pl.col(MEMBER) == pl.col(name)).select(first=MEMBER).sort("first")
@@ -48,6 +48,6 @@ def write_entities(cluster: Cluster, answers: Spread, pieces: Pieces, folder: Pa
         return Tally.of_entities(entities, int(begun.sizes[part]))
 
     name, _, _ = result_columns(answers.columns)
-    begun = cluster.keep(firsts)
-    numbers = cluster.look_up(lambda part: answers.read(part)[name], begun.numbered, "first", ranged(pieces.starts))
-    return cluster.gather(write)
+    begun = executor.persist(firsts)
+    numbers = executor.look_up(lambda part: answers.read(part)[name], begun.numbered, "first", by_range(pieces.starts))
+    return executor.gather(write)

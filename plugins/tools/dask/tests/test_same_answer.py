@@ -48,6 +48,14 @@ def test_several_sources_with_labels_and_a_saved_model(same_answer, people):
     assert result.entities.filter(pl.col("id").is_in([0, 1500]))["barm_cluster"].n_unique() == 1
 
 
+def test_labels_by_row_number_are_checked_against_their_fingerprints(same_answer, people):
+    job = barm.Job.of(table := people.drop("id")[:900])
+    labels = pl.DataFrame({"left_id": ["1"], "right_id": ["800"], "label": ["1"]})
+    labels = barm.Fingerprints(job.inputs, job.plan, linking=False).stamp(labels)
+    _, result = same_answer("dedupe", table, partition_rows=500, labels=labels)
+    assert result.entities["cluster"][799] == 1
+
+
 def test_a_date_is_read_as_other_partitions_prove(same_answer, people):
     """Only the second partition shows that the day comes first, and only it has the same dates in ISO form."""
     day = pl.col("born").str.head(2).cast(int)

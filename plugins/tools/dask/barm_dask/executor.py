@@ -1,4 +1,4 @@
-"""The few ways in which work and data move. Each task is a function of its part's number, and can be run again."""
+"""Map, shuffle and join on a Dask cluster. Each task is a function of its partition's number, and can be rerun."""
 
 import shutil
 import tempfile
@@ -17,26 +17,26 @@ from numpy.typing import ArrayLike, NDArray
 
 from barm_core import BarmError, progress
 
-from .spread import Spread, send
-from .workers import Needs
+from .partitioned_frame import PartitionedFrame, send
+from .workers import Requirements
 
 Outcome = TypeVar("Outcome")
 Parts = Callable[[int], pl.DataFrame]
-Home = Callable[[pl.Series], NDArray[Any]]
+Partitioner = Callable[[pl.Series], NDArray[Any]]
 
 
 @define
-class Cluster:
+class Executor:
     """A task must not refer to this object, which stays in the client."""
 
     client: Client
     scratch: Path
-    needs: Needs = field(factory=Needs)
+    needs: Requirements = field(factory=Requirements)
     parts: int = 1
     stage: str = ""
     shuffled: int = 0  # bytes
 
-    def require(self, needs: Needs) -> None:
+    def require(self, needs: Requirements) -> None:
         """Check every worker now, and from now on any that joins."""
         self.needs = needs
         for complaint in self.client.run(needs.checker(), on_error="ignore").values():
@@ -67,28 +67,28 @@ class Cluster:
         """What `work` says of each part."""
         return self.map(work, range(self.parts))
 
-    def keep(self, work: Parts) -> Spread:
+    def persist(self, work: Parts) -> PartitionedFrame:
         """Store the frame that `work` makes of each part."""
-        return self._spread(lambda part: (work(part), part), shuffled=False)
+        return self._write_parts(lambda part: (work(part), part), shuffled=False)
 
-    def shuffle(self, work: Callable[[int], tuple[pl.DataFrame, ArrayLike]]) -> Spread:
+    def shuffle(self, work: Callable[[int], tuple[pl.DataFrame, ArrayLike]]) -> PartitionedFrame:
         """`work` makes a frame of each part, and says which part each row goes to."""
-        return self._spread(work, shuffled=True)
+        return self._write_parts(work, shuffled=True)
 
-    def group(self, work: Parts, by: str, home: Home | None = None) -> Spread:
+    def group(self, work: Parts, by: str, home: Partitioner | None = None) -> PartitionedFrame:
         """Bring together the rows that agree in a column: at that value's `home`, or else wherever it hashes to."""
-        where = home or scattered(self.parts)
+        where = home or by_hash(self.parts)
         return self.shuffle(lambda part: (frame := work(part), where(frame[by])))
 
-    def look_up(self, wanted: Callable[[int], ArrayLike], known: Parts, by: str, home: Home) -> Spread:
+    def look_up(self, wanted: Callable[[int], ArrayLike], known: Parts, by: str, home: Partitioner) -> PartitionedFrame:
         """For each part, the `known` rows that have a `wanted` value in the column `by`, once each and in order."""
 
         def ask(part: int) -> pl.DataFrame:
-            return pl.DataFrame({by: wanted(part)}).unique().sort(by).with_columns(asker=part)
+            return pl.DataFrame({by: wanted(part)}).unique().sort(by).with_columns(requester=part)
 
         def answer(part: int) -> tuple[pl.DataFrame, pl.Series]:
             found = asked.read(part).join(known(part), on=by, maintain_order="left")
-            return found.drop("asker"), found["asker"]
+            return found.drop("requester"), found["requester"]
 
         asked = self.group(ask, by, home)
         return self.shuffle(answer)
@@ -98,7 +98,7 @@ class Cluster:
         shutil.copymode(self.scratch, folder)
         return folder
 
-    def _spread(self, work: Callable[[int], tuple[pl.DataFrame, ArrayLike]], shuffled: bool) -> Spread:
+    def _write_parts(self, work: Callable[[int], tuple[pl.DataFrame, ArrayLike]], shuffled: bool) -> PartitionedFrame:
         def write(part: int) -> tuple[list[str], NDArray[np.int64], int]:
             frame, to = work(part)
             return frame.columns, *send(folder, part, parts, frame, to)
@@ -106,16 +106,16 @@ class Cluster:
         folder, parts = self.new_folder(), self.parts
         columns, sizes, written = zip(*self.gather(write), strict=True)
         self.shuffled += sum(written) if shuffled else 0
-        spread = Spread(folder, np.sum(sizes, axis=0), columns[0], shuffled)
-        weakref.finalize(spread, shutil.rmtree, folder, ignore_errors=True)
-        return spread
+        stored = PartitionedFrame(folder, np.sum(sizes, axis=0), columns[0], shuffled)
+        weakref.finalize(stored, shutil.rmtree, folder, ignore_errors=True)
+        return stored
 
 
-def scattered(parts: int) -> Home:
+def by_hash(parts: int) -> Partitioner:
     return lambda values: (values.hash(seed=0) % parts).to_numpy()
 
 
-def ranged(starts: ArrayLike) -> Home:
+def by_range(starts: ArrayLike) -> Partitioner:
     """For numbers that ascend from part to part."""
     return lambda numbers: np.searchsorted(starts, numbers.to_numpy(), side="right") - 1
 

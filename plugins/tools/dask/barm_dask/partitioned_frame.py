@@ -17,7 +17,7 @@ _TEXT_IN_PLACE = pl.CompatLevel.oldest()  # the newer views of text can bring al
 
 
 @frozen(eq=False)
-class Spread:
+class PartitionedFrame:
     """`sizes` has each part's rows. Unless it is `shuffled`, a part comes from the task of its own number alone."""
 
     folder: Path

@@ -3,12 +3,12 @@ import polars as pl
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from barm_dask import connecting
-from barm_dask.cluster import Cluster, ranged
-from barm_dask.connecting import bounded_components, connect
+from barm_dask import components
+from barm_dask.components import bounded_components, connect
+from barm_dask.executor import Executor, by_range
 
 
-class InTheClient(Cluster):
+class InTheClient(Executor):
     calls = 0
 
     def map(self, work, items):
@@ -17,10 +17,10 @@ class InTheClient(Cluster):
 
 
 def connected(folder, pairs, rows, parts):
-    cluster = InTheClient(None, folder, parts=parts)
+    executor = InTheClient(None, folder, parts=parts)
     frame = pl.DataFrame(pairs, {"left": pl.Int32, "right": pl.Int32}, orient="row")
-    found = connect(cluster, lambda part: frame[part::parts], ranged(np.arange(parts) * rows // parts))
-    return dict(row for part in range(parts) for row in found.read(part).rows()), cluster.calls
+    found = connect(executor, lambda part: frame[part::parts], by_range(np.arange(parts) * rows // parts))
+    return dict(row for part in range(parts) for row in found.read(part).rows()), executor.calls
 
 
 @settings(derandomize=True, deadline=None, database=None, max_examples=30)
@@ -42,10 +42,10 @@ def test_a_long_chain_takes_few_rounds(tmp_path):
 
 
 def test_only_a_component_too_large_loses_its_weakest_pairs(tmp_path, monkeypatch, caplog):
-    monkeypatch.setattr(connecting, "LARGEST_COMPONENT", 4)
+    monkeypatch.setattr(components, "LARGEST_COMPONENT", 4)
     links = [(0, 1, 0.95), (1, 2, 0.45), (2, 3, 0.35), (3, 4, 0.95), (5, 6, 0.25), (6, 7, 0.25), (7, 8, 0.25)]
     frame = pl.DataFrame(links, {"left": pl.Int32, "right": pl.Int32, "score": pl.Float64}, orient="row")
-    cluster = InTheClient(None, tmp_path, parts=3)
-    found = bounded_components(cluster, cluster.keep(lambda part: frame[part::3]), ranged([0, 3, 6]), 1)
+    executor = InTheClient(None, tmp_path, parts=3)
+    found = bounded_components(executor, executor.persist(lambda part: frame[part::3]), by_range([0, 3, 6]), 1)
     assert dict(row for part in range(3) for row in found.read(part).rows()) == {1: 0, 2: 0, 4: 3, 6: 5, 7: 5, 8: 5}
     assert "cut at scores under 0.4" in caplog.messages[-1]
