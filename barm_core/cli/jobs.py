@@ -41,6 +41,7 @@ planning_options = _together(
     click.option("--id", multiple=True, metavar="COL", help="The id column: once for all tables, or once for each."),
     click.option("--ignore", multiple=True, metavar="COL", help="Leave a column out of the evidence."),
     click.option("--match", multiple=True, metavar="A=B", help="Compare column A with B. A+B joins columns."),
+    click.option("--entity", metavar="COL", help="The column that names the thing. The others may vary."),
     click.option("--encoding", multiple=True, metavar="NAME", help="A text file's encoding: for all, or for each."),
     click.option("--sheet", multiple=True, metavar="NAME", help="A workbook's sheet: for all, or for each."),
     click.option("--plan", metavar="FILE", help="Follow this plan, as `barm plan` prints it."),

@@ -94,6 +94,7 @@ class Options:
     id: tuple[str | None, ...] = field(default=(), converter=_several)
     ignore: tuple[str, ...] = field(default=(), converter=_several)
     match: tuple[str, ...] = field(default=(), converter=_column_pairs)
+    entity: str | None = None
     duplicates: tuple[bool | None, ...] = field(default=(), converter=_answers)
     must_agree: tuple[str, ...] = field(default=(), converter=_several)
     threshold: float | None = None
@@ -121,8 +122,10 @@ class Options:
             raise unknown("way to keep rows named", str(self.keep), ["left", "all"])
         if self.model and (self.plan or self.preset or self.measure or self.matcher):
             raise BarmError("a model brings its own plan; leave out --plan, --preset, --measure and --matcher")
-        if (self.model or self.plan) and (self.ignore or self.match):
-            raise BarmError("a plan or model has chosen its columns; leave out --ignore and --match, or edit the plan")
+        if (self.model or self.plan) and (self.ignore or self.match or self.entity):
+            raise BarmError(
+                "a plan or model has chosen its columns; leave out --ignore, --match and --entity, or edit the plan"
+            )
 
     def per_source(self, option: Literal["id", "duplicates", "encoding", "sheet"], count: int) -> tuple[Any, ...]:
         """An option's value for each source: given once it holds for all, and None where it is not given."""

@@ -20,8 +20,9 @@ _BATCH_BYTES = 2**19
 
 
 def content_keys(records: Iterable[pl.Series | Coded]) -> Keys:
-    """An evenly spread number per record, which depends on its values alone. A source's rows ascend by it."""
+    """An evenly spread number per record, which depends on neither the rows' order nor the columns'."""
     columns = [column if isinstance(column, Coded) else Coded.plain(column) for column in records]
+    columns.sort(key=lambda column: column.values.name)
     hashes = in_parallel(_hashes, (column.values for column in columns))
     keys = np.zeros(len(columns[0].codes) if columns else 0, np.uint64)
 

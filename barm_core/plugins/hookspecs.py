@@ -32,6 +32,11 @@ def barm_plan(inputs: Sequence[Input], options: Options, linking: bool) -> Plan 
 
 
 @hookspec(firstresult=True)
+def barm_sample(given: Input, id: str | None, ignore: Sequence[str], rows: int) -> NDArray[np.intp] | None:
+    """The places of that many rows of a piece of a table: those that the planner would look at first."""
+
+
+@hookspec(firstresult=True)
 def barm_column_kind(header: str, sample: pl.Series) -> str | None:
     """Name a column's kind from its header and a sample of its values, or pass with None."""
 

@@ -145,6 +145,7 @@ def test_labels_that_conflict_through_a_chain_are_reported_and_the_non_match_win
 
 def test_a_least_precision_keeps_the_surest_matches_whose_mean_score_reaches_it():
     right = pl.concat([RIGHT[:600], RIGHT[:100].with_columns(id=pl.col("id") + "b", price=pl.col("price") + 1)])
+    right = right.with_columns(id="r" + pl.col("id"))
     usual, precise = (barm.link(LEFT[:600], right, duplicates="no", min_precision=p).pairs for p in (None, 0.98))
     assert usual["score"].mean() < 0.98 <= precise["score"].mean()
     assert 400 < len(precise) < len(usual)
@@ -165,10 +166,10 @@ def test_a_year_is_paired_with_a_date_and_agrees_with_it():
     assert "Kept apart for differing in year" in result.summary
 
 
-def test_many_orders_of_a_customer_are_no_doubt_and_a_shared_key_is_pointed_out():
+def test_many_orders_of_a_customer_are_no_doubt_and_a_shared_key_is_evidence():
     names = ["Anna Berg", "Tom Hale", "Mia Wong", "Luis Ortega"]
     orders = [name + ending for name in names for ending in ("", "", ".", " .")]
     right = {"order_id": list(range(16)), "customer_id": [place // 4 for place in range(16)], "name": orders}
     result = barm.link({"customer_id": list(range(4)), "name": names}, right)
     assert (len(result.pairs), result.pairs["review"].count()) == (16, 0)
-    assert "--match customer_id=customer_id" in result.summary
+    assert "customer_id (key)" in result.summary

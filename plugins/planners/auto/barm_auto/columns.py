@@ -4,17 +4,16 @@ import re
 from collections.abc import Collection
 from functools import cached_property
 
-import numpy as np
 import polars as pl
 from attrs import frozen
 
 import barm_textkit as textkit
 from barm_core import Input, hooks, result_columns
 
+from .sampling import SAMPLE_ROWS, sample_of
 from .spellings import standardise
 from .vocabulary import header_words, kind_by_header
 
-SAMPLE_ROWS = 2000
 _PLAIN_ID = re.compile(r"(?:(?:rec|record|row|unique) ?)?id|uid|uuid|guid|pk")
 _LIKELY_ID = re.compile(r"(?:.* )?(?:id|no|nr|number|key)|index|row|unnamed 0|")
 _INDEX = ("", "column_1", "Unnamed: 0", "__index_level_0__")
@@ -48,15 +47,6 @@ def _numbers_rows(values: pl.Series) -> bool:
     return values.dtype == pl.String and values.str.contains(r"^\d{1,8}$").all() and values.is_unique().all()
 
 
-def sample_of(given: Input) -> Input:
-    """Rows chosen by their content, so that the plan does not depend on their order."""
-    if not given.frame.width:
-        return given
-    hashes = given.frame.hash_rows(seed=0).to_numpy()
-    chosen = np.argpartition(hashes, SAMPLE_ROWS)[:SAMPLE_ROWS] if len(hashes) > SAMPLE_ROWS else np.arange(len(hashes))
-    return Input(given.name, given.frame[chosen[np.argsort(hashes[chosen])]])
-
-
 @frozen(eq=False, slots=False)
 class Column:
     """One of a source's columns, or several read as one, with a sample of what it holds."""
@@ -66,16 +56,16 @@ class Column:
     kind: str
 
     @classmethod
-    def of(cls, given: Input, sample: Input, headers: tuple[str, ...]) -> "Column":
+    def of(cls, pool: Input, headers: tuple[str, ...]) -> "Column":
         def filled(source: Input) -> pl.Series:
             texts = [source.text(header) for header in headers]
             texts = [text.list.join("; ") if text.dtype == pl.List else text for text in texts]
             joined = pl.select(pl.concat_str(texts, separator=" ", ignore_nulls=True)).to_series()
             return standardise("", joined.replace("", None).drop_nulls().str.head(400)).drop_nulls()
 
-        values = filled(sample)
-        if len(values) < 50 and given.frame.height > SAMPLE_ROWS:  # a sparse column, which the sample missed
-            values = sample_of(Input("", filled(given).to_frame())).frame.to_series()
+        values = filled(sample_of(pool))
+        if len(values) < 50 and pool.frame.height > SAMPLE_ROWS:  # a sparse column, which the sample missed
+            values = filled(pool).head(SAMPLE_ROWS)
         return cls(headers, values, hooks().barm_column_kind(header=" ".join(headers), sample=values))
 
     @cached_property

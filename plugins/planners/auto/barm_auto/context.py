@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from itertools import permutations
 
 from attrs import evolve
 
@@ -43,16 +42,21 @@ def _with_kind(columns: list[Column], chosen: Column | None, kind: str) -> list[
 
 
 def _with_both_parts(columns: list[Column]) -> list[Column]:
-    """`name` beside `surname` is the given name, and `Name` or a nameless column beside `Vorname` the surname."""
-    for second in [column for column in columns if column.kind == "given_name"][1:2]:
+    """`name` beside `surname` is the given name, and `Name` beside `Vorname` the surname.
+
+    With no such header, the surname is the varied column that most often holds one word.
+    """
+    given = sorted((column for column in columns if column.kind == "given_name"), key=lambda c: -len(c.sample))
+    for second in given[1:2]:
         columns = _with_kind(columns, second if _is_sparse(second, columns) else None, "middle_name")
     lacking, name = _NAME_PARTS - {column.kind for column in columns}, _called_name(columns)
     if len(lacking) == 1 and name and 2 * name.sample.str.contains(" ").sum() < len(name.sample):
         return _with_kind(columns, name, lacking.pop())
     if lacking == {"surname"} and not name:
-        place = next(place for place, column in enumerate(columns) if column.kind == "given_name")
-        beside = [*columns[place + 1 : place + 3], *columns[max(place - 1, 0) : place]]
-        return _with_kind(columns, next((c for c in beside if _may_be_surname(c, columns)), None), "surname")
+        possible = [column for column in columns if _may_be_surname(column, columns)]
+        return _with_kind(
+            columns, min(possible, key=lambda c: c.sample.str.contains(" ").sum(), default=None), "surname"
+        )
     return columns
 
 
@@ -111,17 +115,19 @@ def _with_whole_dates(columns: list[Column], join: Callable[..., Column], source
 
 
 def _date_by_values(columns: list[Column]) -> list[Column]:
-    """Three neighbours that hold years, the numbers up to 12 and those up to 31, in that order; or none."""
+    """The one column of years, the one of the numbers up to 12 and the one of those up to 31; or none."""
 
     def runs(column: Column, low: int, high: int, fewest: int) -> bool:
         numbers = column.sample.str.strip_suffix(".0").str.to_integer(strict=False)
         inside = numbers.filter(numbers.is_between(low, high))
         return len(inside) > 0.9 * len(numbers) and inside.n_unique() >= fewest
 
-    for start in range(len(columns) - 2):
-        three = columns[start : start + 3]
-        if any(column.kind == "year" for column in three):
-            for parts in permutations(three):
-                if all(runs(part, *span) for part, span in zip(parts, _DATE_SPANS, strict=True)):
-                    return list(parts)
-    return []
+    if not any(column.kind == "year" for column in columns):
+        return []
+    parts: list[Column] = []
+    for span in _DATE_SPANS:
+        fitting = [column for column in columns if column not in parts and runs(column, *span)]
+        if len(fitting) != 1:
+            return []
+        parts += fitting
+    return parts

@@ -9,12 +9,14 @@ from numpy.typing import NDArray
 
 from barm_core import Budget, Input, Options, Plan, Statistics, hookimpl
 
+from .columns import find_id
 from .kinds import kind_of
 from .labelled import for_many_labels, labels_suffice
 from .memory import check_reading, estimate
 from .planning import write_plan
 from .presets import paper
 from .priors import KINDS
+from .sampling import lowest_rows
 from .spellings import standardise
 
 
@@ -34,6 +36,12 @@ def barm_standardise(
     kind: str, values: pl.Series, counts: NDArray[np.int64] | None, statistics: Statistics | None
 ) -> pl.Series:
     return standardise(kind, values, counts, statistics)
+
+
+@hookimpl(trylast=True)
+def barm_sample(given: Input, id: str | None, ignore: Sequence[str], rows: int) -> NDArray[np.intp]:
+    flat = given.flat()
+    return lowest_rows(flat, id or find_id(flat, ignore), rows)
 
 
 @hookimpl

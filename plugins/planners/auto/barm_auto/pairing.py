@@ -6,12 +6,13 @@ from itertools import product
 from typing import TypeVar
 
 import polars as pl
-from attrs import define, field
+from attrs import define, evolve, field
 
 from barm_core import BarmError, Input, Options, hooks, unknown
 
-from .columns import Column, our_columns, sample_of
+from .columns import Column, our_columns
 from .context import in_context
+from .sampling import sample_of
 from .vocabulary import kind_by_header
 
 _FAMILIES = [
@@ -84,10 +85,8 @@ Sampled = TypeVar("Sampled", Group, Column)
 
 
 def pair_columns(inputs: Sequence[Input], ids: Sequence[str | None], options: Options) -> list[Group]:
-    samples = list(map(sample_of, inputs))
-
     def column(source: int, *headers: str) -> Column:
-        return Column.of(inputs[source], samples[source], headers)
+        return Column.of(inputs[source], headers)
 
     every_header = [header for given in inputs for header in given.frame.columns]
     for header in options.ignore:
@@ -109,7 +108,25 @@ def pair_columns(inputs: Sequence[Input], ids: Sequence[str | None], options: Op
         groups += [Group({source: left_over}) for left_over in _pair(groups, source, free)]
     for whole in _PARTS:
         _join_parts(groups, whole, column)
-    return [group for group in groups if group.columns]
+    return [group for group in groups if group.columns] + _keys(groups, inputs, ids)
+
+
+def _keys(groups: list[Group], inputs: Sequence[Input], ids: Sequence[str | None]) -> list[Group]:
+    """An id, with the unpaired column of each other source that shares most of its values."""
+    if len(inputs) == 1 or not any(ids):
+        return []
+    taken = {
+        header for group in groups if len(group.columns) > 1 for c in group.columns.values() for header in c.headers
+    }
+    home = next(source for source, id_ in enumerate(ids) if id_)
+    values, headers = inputs[home].text(str(ids[home])).implode(), {home: str(ids[home])}
+    for source, given in enumerate(inputs):
+        free = [column for column in given.frame.columns if column not in taken and source != home]
+        texts = [text for text in map(sample_of(given).text, free) if text.dtype == pl.String]
+        shared, header = max(((text.is_in(values).sum(), text.name) for text in texts), default=(0, ""))
+        headers |= {source: header} if shared and header in free else {}
+    columns = {source: evolve(Column.of(inputs[source], (header,)), kind="key") for source, header in headers.items()}
+    return [Group(columns)] if len(columns) > 1 and headers[home] not in taken else []
 
 
 def _asked(text: str, inputs: Sequence[Input]) -> dict[int, tuple[str, ...]]:
@@ -135,7 +152,9 @@ def _pair(groups: list[Group], source: int, free: list[Column]) -> list[Column]:
     named = {group.first.name.replace(" ", ""): group for group in reversed(groups) if source not in group.columns}
     for candidate in list(free):
         group = named.pop(candidate.name.replace(" ", ""), None)
-        if group and not _are_whole_and_part(group.first, candidate):
+        if group and not (
+            _are_whole_and_part(group.first, candidate) and "person_name" in (group.first.kind, candidate.kind)
+        ):
             group.columns[source] = candidate
             free.remove(candidate)
     open_groups = [group for group in groups if source not in group.columns]
@@ -154,20 +173,24 @@ def _most_varied(columns: list[Sampled]) -> list[Sampled]:
 
 
 def _are_whole_and_part(one: Column, other: Column) -> bool:
-    return {one.kind, other.kind} in ({"person_name", "given_name"}, {"person_name", "surname"})
+    return one.kind != other.kind and (one.kind in _PARTS.get(other.kind, ()) or other.kind in _PARTS.get(one.kind, ()))
 
 
 def _shared(part: set[str], whole: set[str]) -> float:
     return len(part & whole) / max(len(part), 1)
 
 
+def _are_words(shared: set[str]) -> bool:
+    return 2 * sum(map(str.isalpha, shared)) > len(shared)
+
+
 def _affinity(one: Column, other: Column) -> float:
     kinds = {one.kind, other.kind}
-    if len(kinds) > 1 and not any(kinds <= family for family in _FAMILIES):
-        return 0
     if _are_whole_and_part(one, other):
         return 0  # `_join_parts` will see to them
     values = math.sqrt(_shared(one.words, other.words) * _shared(other.words, one.words))
+    if len(kinds) > 1 and not any(kinds <= family for family in _FAMILIES):
+        return 1.5 * values * _are_words(one.words & other.words)  # any two columns of numbers share some
     headers = _shared(set(one.name.split()), set(other.name.split()))
     hints = {kind_by_header(one.name), kind_by_header(other.name)}
     both_name_it = hints <= {"name", "title", "organisation", "person_name"}

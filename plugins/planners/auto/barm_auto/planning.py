@@ -2,44 +2,58 @@
 
 from collections.abc import Sequence
 
-import polars as pl
+from attrs import evolve
 
 from barm_core import Attribute, BarmError, Input, Options, Plan, SourcePlan, Step
 
 from .columns import find_id
 from .kinds import FEW
 from .pairing import Group, pair_columns
-from .priors import TEXT_KINDS, Traits, base_log_odds, comparisons_for
+from .priors import TEXT_KINDS, Name, Traits, comparisons_for, of_columns
+from .relevance import measure_columns
+from .sampling import pool_of
 from .sliding import slid_into
-from .subject import are_towns, naming
+from .subject import are_towns, names_of, with_a_name
+from .worth import is_in_question, is_serial, judged, with_namesakes
 
 SMALL = 150_000  # rows up to which a search for nearest neighbours takes only a few seconds
 _LINK_THRESHOLD = 0.4  # so that one of two equally good partners, who score 0.5 each at most, is kept and flagged
-MOST_ATTRIBUTES, MOST_KEYS = 60, 12  # of a wider table, those with the most distinct values
+MOST_ATTRIBUTES, MOST_KEYS = 100, 12
 
 
 def write_plan(inputs: Sequence[Input], options: Options, linking: bool) -> Plan:
     named_ids = options.per_source("id", len(inputs))
     ids = [named or find_id(given, options.ignore) for given, named in zip(inputs, named_ids, strict=True)]
-    groups = _worth_comparing(pair_columns(inputs, ids, options), inputs, linking)
-    attributes = dict(zip(_attributes(groups), groups, strict=True))
-    main, small = naming(attributes), sum(given.frame.height for given in inputs) <= SMALL
-    slid = slid_into(main[0], attributes, inputs) if len(main) == 1 and main[0].kind in TEXT_KINDS else []
-    traits = Traits(main=main, slid=slid, small=small, linking=linking, towns=are_towns(main, attributes))
+    pools = [pool_of(given, id_) for given, id_ in zip(inputs, ids, strict=True)]
+    groups = _worth_comparing(pair_columns(pools, ids, options), pools, linking)
+    attributes = with_a_name(dict(zip(_attributes(groups), groups, strict=True)), options.entity)
+    names = names_of(attributes, pools, options.entity)
+    main, small = names[0] if names else (), sum(given.frame.height for given in inputs) <= SMALL
+    traits = Traits(names=names, small=small, linking=linking, towns=are_towns(main, attributes))
+    if len(main) == 1 and main[0].kind in TEXT_KINDS:
+        traits = evolve(traits, slid=slid_into(main[0], attributes, pools))
+    attributes = _borne_out(attributes, traits, pools, ids, as_events=bool(options.entity))
+    plan = _plan(attributes, evolve(traits, slid=[a for a in traits.slid if a in attributes]), ids)
+    return evolve(plan, attributes=_in_file_order(attributes, inputs))
+
+
+def _plan(attributes: dict[Attribute, Group], traits: Traits, ids: Sequence[str | None]) -> Plan:
+    comparisons = comparisons_for(list(attributes), traits)
     sources = [
         SourcePlan(
             {a.name: group.columns[source].headers for a, group in attributes.items() if source in group.columns}, id_
         )
         for source, id_ in enumerate(ids)
     ]
+    describing = {attribute: group for attribute, group in attributes.items() if attribute.role == "evidence"}
     return Plan(
-        threshold=_LINK_THRESHOLD if linking else 0.5,
-        base_log_odds=base_log_odds(main),
+        threshold=_LINK_THRESHOLD if traits.linking else 0.5,
+        base_log_odds=traits.base_log_odds,
         attributes=tuple(attributes),
-        naming=tuple(attribute.name for attribute in main),
-        blockers=_blockers(attributes, main, small),
-        feedback=None if linking else Step("feedback"),
-        comparisons=tuple(comparisons_for(list(attributes), traits)),
+        naming=tuple(attribute.name for attribute in traits.naming),
+        blockers=_blockers(describing, traits.naming, traits.small),
+        feedback=None if traits.linking else Step("feedback"),
+        comparisons=tuple(comparisons),
         record_matcher=Step("logistic"),
         trainer=Step("selftaught"),
         clusterer=Step("average_link"),
@@ -47,24 +61,50 @@ def write_plan(inputs: Sequence[Input], options: Options, linking: bool) -> Plan
     )
 
 
+def _borne_out(
+    attributes: dict[Attribute, Group],
+    traits: Traits,
+    pools: Sequence[Input],
+    ids: Sequence[str | None],
+    as_events: bool,
+) -> dict[Attribute, Group]:
+    """Test each guess against the table. With no name, the most varied of the surer attributes stands in for one."""
+    surer = [a for a, group in attributes.items() if not is_in_question(a, group)]
+    anchor: Name = tuple(traits.naming or sorted(surer, key=lambda a: -attributes[a].variety)[:1])
+    others = [attribute for attribute in attributes if attribute not in anchor]
+    findings = {}
+    if anchor and (as_events or set(others) - set(surer)):
+        draft = evolve(_plan(attributes, traits, ids), naming=tuple(a.name for a in anchor))
+        findings = measure_columns(pools, evolve(draft, comparisons=tuple(of_columns(others, traits))), traits.linking)
+        findings = with_namesakes(findings, anchor, surer)
+    kept = {
+        a if a in anchor else judged(a, group, findings.get(a.name), anchor, as_events): group
+        for a, group in attributes.items()
+    }
+    return {attribute: group for attribute, group in kept.items() if attribute} or attributes
+
+
+def _in_file_order(attributes: dict[Attribute, Group], inputs: Sequence[Input]) -> tuple[Attribute, ...]:
+    """For the user's eyes only: nothing that is compared depends on this order."""
+
+    def place(attribute: Attribute) -> tuple[int, int]:
+        group = attributes[attribute]
+        return min(group.columns), inputs[min(group.columns)].frame.get_column_index(group.first.headers[0])
+
+    return tuple(sorted(attributes, key=place))
+
+
 def _worth_comparing(groups: list[Group], inputs: Sequence[Input], linking: bool) -> list[Group]:
     groups = [group for group in groups if len(group.columns) > 1 or not linking]
-    if not groups and not any(given.frame.is_empty() for given in inputs):
+    if all(group.kind == "key" for group in groups) and not any(given.frame.is_empty() for given in inputs):
         names = " and ".join(given.name for given in inputs)
         if linking:
             raise BarmError(f"{names} have no filled columns in common; say which to compare with --match A=B")
         raise BarmError(f"there is no filled column to compare in {names}; an id counts only if --match names it")
-    groups = [group for group in groups if not _is_serial(group, inputs)] or groups
-    kept = sorted(groups, key=lambda group: (not group.asked, -group.variety))[:MOST_ATTRIBUTES]
+    groups = [group for group in groups if not is_serial(group, inputs)] or groups
+    # Of a wider table, words are kept before numbers, and then the columns with the most distinct values.
+    kept = sorted(groups, key=lambda g: (not g.asked, g.kind in ("number", "price"), -g.variety))[:MOST_ATTRIBUTES]
     return [group for group in groups if group in kept]
-
-
-def _is_serial(group: Group, inputs: Sequence[Input]) -> bool:
-    """A code that every row has and hardly any repeats is some system's key for the row, not for the thing."""
-    if group.asked or group.kind != "code" or group.variety < 0.99 * len(group.sample):
-        return False
-    codes = pl.concat([inputs[source].text(column.headers[0]).rename("") for source, column in group.columns.items()])
-    return codes.count() >= FEW and codes.n_unique() > 0.999 * len(codes)
 
 
 def _attributes(groups: list[Group]) -> list[Attribute]:

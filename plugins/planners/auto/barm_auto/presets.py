@@ -24,7 +24,7 @@ def paper(plan: Plan) -> Plan:
     """The BARM paper's pipeline: SPAN on title and author, one CSVML measure per attribute, a Bayesian network."""
     if not plan.comparisons:
         return plan
-    kinds = {attribute.name: attribute.kind for attribute in plan.attributes if attribute.role == "evidence"}
+    kinds = {attribute.name: attribute.kind for attribute in plan.attributes if attribute.role != "carried"}
     naming = plan.naming or (plan.attributes[0].name,)
     comparisons = [Comparison("person_name" if kinds.get(naming[0]) in NAME_KINDS else "title", naming, _NAMING)]
     for name, kind in kinds.items():

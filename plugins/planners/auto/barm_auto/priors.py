@@ -13,79 +13,101 @@ from .vocabulary import QUALIFIERS
 NAME_KINDS = ("given_name", "surname", "person_name")
 TEXT_KINDS = ("title", "organisation", "text", "authors", "label")
 
+Name = tuple[Attribute, ...]  # a text, a full name, or a given name and a surname
+
 KINDS = {*RECIPES["kinds"], *NAME_KINDS, *TEXT_KINDS} - {"other"}
 
 # Attributes that move together share one allowance of agreement and one of conflict, instead of each counting in full.
 _PLACE = ("address", "house_number", "city", "region", "postcode", "phone")
 _HOME_ALLOWANCE, _SITE_ALLOWANCE = (6.5, 4), (6.5, 9)
-_DECISIVE, _MINOR_ALLOWANCE = ("birth_date", "email", "identifier", "authors"), (5, 15)
-_NO_WORDS = "text", "coordinate", "duration"  # too many words for the whole record, or digits that say nothing as text
+_DECISIVE, _MINOR_ALLOWANCE = ("birth_date", "coordinate", "key", "email", "identifier", "authors"), (5, 15)
+_NO_WORDS = (
+    "text",
+    "key",
+    "coordinate",
+    "duration",
+)  # too many words for the whole record, or digits that say nothing as text
 _CLEAR = 3  # the log odds that full agreement must reach, whatever the columns are
-
-
-def base_log_odds(main: Sequence[Attribute]) -> float:
-    return -6.0 if _are_people(main) else -3.5
-
-
-def _are_people(main: Sequence[Attribute]) -> bool:
-    return any(attribute.kind in NAME_KINDS for attribute in main)
 
 
 @frozen(kw_only=True)
 class Traits:
     """What the choice of comparisons depends on, besides the attributes' kinds."""
 
-    main: Sequence[Attribute]  # what names the thing: a text, a full name, or a name's parts
-    slid: Sequence[Attribute]  # what has slid into that name, and is read with it
-    small: bool  # enough to afford dearer measures
-    linking: bool
-    towns: bool  # rather than buildings, if it has coordinates
+    names: Sequence[Name]  # one for each type of row, the main one first
+    slid: Sequence[Attribute] = ()  # what has slid into the main name, and is read with it
+    small: bool = False  # enough to afford dearer measures
+    linking: bool = False
+    towns: bool = False  # rather than buildings, if it has coordinates
+
+    @property
+    def naming(self) -> list[Attribute]:
+        return [attribute for name in self.names for attribute in name]
+
+    @property
+    def has_people(self) -> bool:
+        return _is_a_person(self.naming)
+
+    @property
+    def base_log_odds(self) -> float:
+        return -6.0 if self.has_people else -3.5
+
+
+def _is_a_person(name: Sequence[Attribute]) -> bool:
+    return any(attribute.kind in NAME_KINDS for attribute in name)
 
 
 def comparisons_for(attributes: Sequence[Attribute], traits: Traits) -> list[Comparison]:
-    main, slid = traits.main, traits.slid
     offers = {attribute: hooks().barm_comparisons(attribute=attribute) for attribute in attributes}
     proposed = [comparison for offer in offers.values() for comparisons in offer for comparison in comparisons]
-    attributes = [attribute for attribute in attributes if not offers[attribute]]
-    names = [attribute for attribute in main if attribute in attributes]
-    subject = "people" if _are_people(main) else "towns" if traits.towns else "kinds" if main else "nameless"
-    by_kind, naming, further = RECIPES["kinds"] | RECIPES[subject], RECIPES["naming"], RECIPES["further"]
+    others = [attribute for attribute in attributes if not offers[attribute] and attribute not in traits.naming]
+    names = [own for name in traits.names if (own := tuple(part for part in name if not offers[part]))]
+    describing = [attribute for attribute in others if attribute.role == "evidence"]
+    of_names = [comparison for name in names for comparison in _of_a_name(name, describing, traits)]
+    ours = of_names + of_columns(others, traits)
+    most = sum(comparison.prior.agreement for comparison in ours + proposed)
+    growth = max(1, (_CLEAR - traits.base_log_odds) / most) if most else 1
+    return _scaled(ours, growth, growth) + proposed
 
-    kind = "person" if _are_people(main) else names[0].kind if names else "other"
-    decisive = _apply(naming.get(kind, naming["other"]), names) if names else []
-    decisive = [_also_reading(slid, comparison) for comparison in decisive]
+
+def _of_a_name(name: Name, others: Sequence[Attribute], traits: Traits) -> Recipe:
+    """The comparisons of a name, and of the whole record that goes with it."""
+    naming, further, slid = RECIPES["naming"], RECIPES["further"], traits.slid if name == traits.names[0] else ()
+    record = [*name, *(attribute for attribute in others if attribute.kind not in _NO_WORDS)]
+    named = {"needs": [part.name for part in name]} if len(record) > len(name) else {}
+    if _is_a_person(name):
+        whole = _apply(further["whole_person"], record, **named) if named and traits.small else []
+        return _apply(naming["person"], name) + whole
+    found = [_also_reading(slid, each) for each in _apply(naming.get(name[0].kind, naming["other"]), name)]
+    coded = [*name, *(attribute for attribute in others if attribute.kind in (*TEXT_KINDS, "code", "identifier"))]
+    found += _apply(further["codes"], coded) + _apply(further["whole_thing"], record, **named)
+    found += _apply(further["among_people"], name) if traits.has_people else []
+    found += [] if slid else _apply(further["swapped"], name, qualifiers=QUALIFIERS)
+    # In deduplication, a third look at the name drowns what the other columns say.
+    return found + (
+        _apply(further["covered"], name) if traits.small and not slid and (traits.linking or not others) else []
+    )
+
+
+def of_columns(attributes: Sequence[Attribute], traits: Traits) -> Recipe:
+    """The comparisons of the attributes that are no name. One that is only context agrees, but never conflicts."""
+    is_people = bool(traits.names) and _is_a_person(traits.names[0])
+    subject = "people" if is_people else "towns" if traits.towns else "kinds" if traits.names else "nameless"
+    by_kind = RECIPES["kinds"] | RECIPES[subject]
+    axes = [attribute for attribute in attributes if attribute.kind == "coordinate"]
+    compared = [axes[first : first + 2] for first in range(0, len(axes), 2)] + [
+        [a] for a in attributes if a not in axes
+    ]
+    decisive: Recipe = []
     place: Recipe = []
     minor: Recipe = []
-    axes = [attribute for attribute in attributes if attribute.kind == "coordinate"]
-    for first in range(0, len(axes), 2):
-        decisive += _apply(by_kind["coordinate"], axes[first : first + 2])
-    for attribute in attributes:
-        if attribute not in main and attribute not in axes:
-            share = place if attribute.kind in _PLACE else decisive if attribute.kind in _DECISIVE else minor
-            share += _apply(by_kind.get(attribute.kind, by_kind["other"]), [attribute])
-    record = [attribute for attribute in attributes if attribute.kind not in _NO_WORDS or attribute in main]
-    named = {"needs": [attribute.name for attribute in main]} if len(record) > len(main) else {}
-    if names and not _are_people(main):
-        coded = [attribute for attribute in attributes if attribute.kind in (*TEXT_KINDS, "code", "identifier")]
-        decisive += _apply(further["codes"], coded) + _apply(further["whole_thing"], record, **named)
-        decisive += [] if slid else _apply(further["swapped"], names, qualifiers=QUALIFIERS)
-        # In deduplication, a third look at the name drowns what the other columns say.
-        decisive += (
-            _apply(further["covered"], names)
-            if traits.small and not slid and (traits.linking or len(attributes) == 1)
-            else []
-        )
-    elif names and named and traits.small:
-        decisive += _apply(further["whole_person"], record, **named)
-
-    ours = (
-        decisive
-        + _within(place, _HOME_ALLOWANCE if _are_people(main) else _SITE_ALLOWANCE)
-        + _within(minor, _MINOR_ALLOWANCE)
+    for together in compared:
+        kind, varies = together[0].kind, together[0].role == "context"
+        share = place if kind in _PLACE else decisive if kind in _DECISIVE else minor
+        share += _scaled(_apply(by_kind.get(kind, by_kind["other"]), together), 1, 0 if varies else 1)
+    return (
+        decisive + _within(place, _HOME_ALLOWANCE if is_people else _SITE_ALLOWANCE) + _within(minor, _MINOR_ALLOWANCE)
     )
-    most = sum(comparison.prior.agreement for comparison in ours + proposed)
-    growth = max(1, (_CLEAR - base_log_odds(main)) / most) if most else 1
-    return _scaled(ours, growth, growth) + proposed
 
 
 def _apply(recipe: Recipe, attributes: Sequence[Attribute], **options: Any) -> Recipe:

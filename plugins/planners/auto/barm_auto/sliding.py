@@ -7,8 +7,8 @@ import polars as pl
 
 from barm_core import Attribute, Input
 
-from .columns import sample_of
 from .pairing import Group
+from .sampling import sample_of
 
 _FEWEST_ROWS = 30  # with the value, and without it
 _CLEAR = 5  # standard errors

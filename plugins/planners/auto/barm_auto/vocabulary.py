@@ -36,6 +36,18 @@ def has_role(header: str) -> bool:
     return any(word.removesuffix("s") in _WORDS["roles"].split(", ") for word in header_words(header).split())
 
 
+def is_bookkeeping(header: str) -> bool:
+    return not set(header_words(header).split()).isdisjoint(_WORDS["bookkeeping"].split(", "))
+
+
+def is_event(header: str) -> bool:
+    return not set(header_words(header).split()).isdisjoint(_WORDS["events"].split(", "))
+
+
+def says_birth(header: str) -> bool:
+    return kind_by_header(header) == "birth_date" or bool(re.search(DATE_PARTS["birth"], header_words(header)))
+
+
 def is_contact(header: str) -> bool:
     return not set(header_words(header).split()).isdisjoint(_WORDS["contacts"].split(", "))
 

@@ -9,7 +9,7 @@ PEOPLE = [f"{first} {last}" for first in FIRST for last in LAST]
 
 
 def kind(header, values):
-    return barm.infer_plan({header: values}).attributes[0].kind
+    return barm.infer_plan({header: values, "email": ["orla@example.org"] * len(values)}).attributes[0].kind
 
 
 @pytest.mark.parametrize(

@@ -62,7 +62,7 @@ def test_a_systems_own_key_is_not_evidence_but_an_identifier_is():
 def test_a_very_wide_table_keeps_its_most_varied_columns():
     table = {f"flag {n}": ["yes", "no", "no"] for n in range(200)} | {"title": TITLES}
     plan = barm.infer_plan(table)
-    assert len(plan.attributes) == 60
+    assert len(plan.attributes) == 100
     assert plan.comparisons[0].attributes == ("title",)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from attrs import evolve, frozen
 
-from barm_core import Input, Options, Plan, plan_for, slices
+from barm_core import Input, Options, Plan, hooks, plan_for, slices
 
 from .executor import Executor
 from .folders import Folder
@@ -63,13 +63,15 @@ def with_ids(plan: Plan) -> Plan:
 
 
 def plan_from_sample(executor: Executor, pieces: Pieces, options: Options, linking: bool) -> Plan:
-    """The planner looks at the rows with the lowest hashes, so each piece gives its share of those."""
+    """Each piece gives its share of the rows that the planner would look at, so the plan is one machine's."""
 
     def sample(part: int) -> tuple[pl.DataFrame, int]:
         source = pieces.sources[part]
         frame, rows = pieces.folders[source].read(pieces.rows[part]), len(pieces.folders[source])
         share = math.ceil(frame.height * PLANNING_ROWS / max(rows, 1))
-        lowest = frame[np.sort(frame.hash_rows(seed=0).arg_sort().head(share).to_numpy())]
+        id_ = options.per_source("id", len(pieces.folders))[source]
+        places = hooks().barm_sample(given=Input("", frame), id=id_, ignore=options.ignore, rows=share)
+        lowest = frame.head(share) if places is None else frame[np.sort(places)]
         return lowest.to_struct(str(source)).to_frame(), 0
 
     def plan(part: int) -> Plan:

@@ -1,0 +1,29 @@
+"""The rows that the planner looks at, chosen so that neither their order nor that of the columns matters."""
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from barm_core import Input, content_keys
+
+SAMPLE_ROWS = 2000  # on which a column's kind is judged
+POOL_ROWS = 150_000  # among which the rarer things are sought: namesakes, and the values of sparse columns
+
+
+def lowest_rows(given: Input, id_: str | None, count: int) -> NDArray[np.intp]:
+    """The places of the rows whose ids, or else whose cells, have the lowest hashes, in that order."""
+    keys = content_keys(map(given.text, [id_] if id_ else given.frame.columns))
+    chosen = np.argpartition(keys, count)[:count] if len(keys) > count else np.arange(len(keys))
+    return chosen[np.argsort(keys[chosen])]
+
+
+def pool_of(given: Input, id_: str | None) -> Input:
+    """A random sample, as is any number of its first rows. Its columns are in the order of their names."""
+    columns = sorted(range(given.frame.width), key=given.frame.columns.__getitem__)
+    return (
+        Input(given.name, given.frame.select(pl.nth(columns))[lowest_rows(given, id_, POOL_ROWS)]) if columns else given
+    )
+
+
+def sample_of(pool: Input) -> Input:
+    return Input(pool.name, pool.frame.head(SAMPLE_ROWS))
