@@ -35,7 +35,7 @@ def judge(job: Job, pairs: Any) -> tuple[pl.DataFrame, Model]:
     """The pairs join the candidates of a whole run, so that they have rivals. Returns their scores, and the model."""
     given = GivenPairs.read(pairs, job.table, [each.name for each in job.inputs])
     run = job.resolved(job.block() | BlockingMatrix.from_pairs(job.table, given.rows.left, given.rows.right))
-    return given.judged_by(run), run.model
+    return given.judged_by(run), Result(job.inputs, run, job.options).model
 
 
 def block(*tables: Any, **options: Any) -> BlockingMatrix:

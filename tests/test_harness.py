@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import polars as pl
 import pytest
 from attrs import evolve
@@ -276,3 +277,18 @@ def test_bad_input_gets_one_line(books, cli, words, message):
     assert run.exit_code == 1
     assert message in run.stderr
     assert len(run.stderr.splitlines()) == 1
+
+
+def test_tables_are_read_as_in_a_run(cli, books):
+    shop, library = (pl.read_csv(path, infer_schema=False) for path in books)
+    Path("shop.csv").write_bytes(shop.write_csv().encode("utf-16-le"))
+    book = openpyxl.Workbook()
+    for name in "May", "June":
+        sheet = book.create_sheet(name)
+        for row in [library.columns, *library.rows()]:
+            sheet.append(row)
+    book.save("library.xlsx")
+    truth, options = books[0].with_name("true_matches.csv"), "--only blockers --blocker key -q -o out.csv"
+    reading = "--encoding", "utf-16-le", "--sheet", "June"
+    assert cli("compare", "shop.csv", "library.xlsx", "--truth", truth, *reading, *options.split()).exit_code == 0
+    assert "key" in Path("out.csv").read_text(encoding="utf-8")

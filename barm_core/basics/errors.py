@@ -7,11 +7,13 @@ from difflib import get_close_matches
 
 # A password may hold any sign, so all up to the last @ goes. A URL that was taken for a path has lost a slash.
 _IN_AUTHORITY = re.compile(r"(\w:/{1,2}[^\s:/]{0,256}:).*@")
-_IN_OPTIONS = re.compile(r"([?&;]\w{0,16}(?:password|pwd)=)[^&\s]*", re.IGNORECASE)
+_IN_OPTIONS = re.compile(
+    r"""((?:password|passwd|pwd|secret|token)\s*=\s*)(?:'(?:\\.|[^'])*'|"[^"]*"|\{[^}]*\}|[^&\s]*)""", re.IGNORECASE
+)
 
 
 def without_passwords(text: str) -> str:
-    """The text, with stars for the password of any URL in it."""
+    """The text, with stars for the password of any URL or connection string in it."""
     return _IN_AUTHORITY.sub(r"\1***@", _IN_OPTIONS.sub(r"\1***", text))
 
 

@@ -3,9 +3,12 @@
 import io
 import json
 import os
+import re
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import reduce
+from operator import and_
 from pathlib import Path
 from typing import Any
 
@@ -16,13 +19,17 @@ from .errors import BarmError, without_passwords
 Location = str | os.PathLike[str]
 ARCHIVE_VERSION = 1
 
+private_inputs: dict[Path, list[os.stat_result]] = {}  # for each output, its inputs that not everyone may read
+
 
 def file_path(location: Location) -> Path:
     """Where only a file will do. The system's own error for a URL would quote its password."""
     if "://" in (text := os.fspath(location)):
         raise BarmError(f"{text} is a URL, and this needs a file; name one")
-    if without_passwords(text) != text:
-        raise BarmError(f"{text} is neither a file nor a URL; write a URL as text, with :// after its scheme")
+    if without_passwords(text) != text or (re.match(r"\w{2,}:.+@", text) and not os.path.exists(text)):
+        raise BarmError(  # it is not quoted, since nothing says where its password ends
+            "a connection string is neither a file nor a URL; write a URL as text, such as postgresql://USER@HOST/NAME"
+        )
     return Path(location)
 
 
@@ -35,15 +42,35 @@ def whole_file(path: Location) -> Iterator[Path]:
     final = Path(path).resolve()
     draft = final.with_name(f".barm-{secrets.token_hex(4)}.part")
     try:
-        draft.touch(mode=final.stat().st_mode & 0o777 if final.exists() else 0o666, exist_ok=False)
+        _create(draft, final)
         yield draft
         draft.replace(final)
     except OSError as error:
-        remedy = "choose another place" if isinstance(error, PermissionError) else "check the folder and its free space"
-        raise BarmError(f"cannot write {path}: {error.strerror or error}; {remedy}") from error
+        raise cannot_write(path, error) from error
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def cannot_write(path: Location, error: OSError) -> BarmError:
+    locked = "close it in any program that has it open, or choose another place"
+    remedy = locked if isinstance(error, PermissionError) else "check the folder and its free space"
+    return BarmError(f"cannot write {path}: {error.strerror or error}; {remedy}")
+
+
+def _create(draft: Path, final: Path) -> None:
+    """With the group and mode of the file that it replaces, or else of its private inputs, if there are any."""
+    private = private_inputs.get(final, [])
+    models = [final.stat()] if final.exists() else private
+    draft.touch(mode=0o600 if models else 0o666, exist_ok=False)
+    if models and os.name == "posix":
+        mode = reduce(and_, (model.st_mode for model in models), 0o660 if private else 0o777)
+        with suppress(OSError):  # only a group of one's own can be given, and some file systems have no modes
+            os.chown(draft, -1, models[0].st_gid)
+        if any(model.st_gid != draft.stat().st_gid for model in models):
+            mode &= 0o707 | mode << 3  # another group gets no more than everyone
+        with suppress(OSError):
+            draft.chmod(mode | 0o600)
 
 
 def save_archive(path: Location, holds: str, content: dict[str, Any]) -> None:
@@ -57,9 +84,9 @@ def save_archive(path: Location, holds: str, content: dict[str, Any]) -> None:
         return {"$array": name}
 
     text = json.dumps({"holds": holds, "version": ARCHIVE_VERSION, **content}, default=set_aside)
-    np.savez_compressed(
-        packed := io.BytesIO(), allow_pickle=False, json=np.frombuffer(text.encode(), np.uint8), **arrays
-    )
+    if any(array.dtype.hasobject for array in arrays.values()):
+        raise ValueError("an array of Python objects cannot be stored without pickling")
+    np.savez_compressed(packed := io.BytesIO(), json=np.frombuffer(text.encode(), np.uint8), **arrays)
     with whole_file(path) as draft:
         draft.write_bytes(packed.getbuffer())
 

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import logging
 import os
 import sys
@@ -64,6 +65,8 @@ def _explain(error: Exception) -> str:
 def main(debug: bool) -> None:
     """Find the records that are the same thing, with no configuration and no labels."""
     logging.basicConfig(format="%(message)s", stream=sys.stderr)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows has a code page, which lacks most letters
+        sys.stdout.reconfigure(errors="replace")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin on the cores that ours need
     gc.set_threshold(200_000)  # imports make many objects and little garbage: searching them costs a small run a fifth
     atexit.register(gc.freeze)

@@ -79,10 +79,10 @@ _running = _together(
 )
 
 
-def check_command(tables: Sequence[str], options: dict[str, Any], *outputs: str | None) -> None:
+def check_command(tables: Sequence[str], options: dict[str, Any], *outputs: str | None, resuming: bool = False) -> None:
     """Refuse outputs that would replace one of the tables, or a file that the options name."""
     read = [*tables, *options.get("blocks", ()), *(options.get(name) for name in ("plan", "labels", "model"))]
-    barm.check_outputs(outputs, read)
+    barm.check_outputs(outputs, read, resuming)
 
 
 def _run(command: Extensible, tables: Sequence[str], options: dict[str, Any]) -> None:

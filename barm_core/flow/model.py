@@ -2,7 +2,7 @@
 
 from typing import Self
 
-from attrs import asdict, frozen
+from attrs import asdict, field, frozen
 
 from ..basics.arrays import Floats, probability
 from ..basics.errors import blame
@@ -13,16 +13,23 @@ from ..contracts.constraints import disagreeing
 from ..contracts.matrices import MatchingMatrix
 from ..contracts.plan import Plan
 from ..contracts.statistics import Statistics
+from ..io.outputs import check_outputs
 from ..plugins import registry
 from ..plugins.protocols import RecordMatcher
+
+_COMMON = 10  # records: more than a household has
 
 
 @frozen(eq=False)
 class Model:
+    """It was learnt from the tables at `origins`, whose largest entity has `largest_entity` records."""
+
     plan: Plan
     statistics: Statistics
     matcher: RecordMatcher
     calibration: Calibration
+    origins: tuple[Location | None, ...] = field(default=(), repr=False)  # a URL may hold a password
+    largest_entity: int = 0
 
     def score(self, matching: MatchingMatrix) -> Floats:
         """The probability that each pair matches."""
@@ -32,9 +39,11 @@ class Model:
         return scores
 
     def save(self, path: Location) -> None:
+        """A value can be guessed from its hash, so none is counted that is rare, or that may be one entity's own."""
+        check_outputs([path], self.origins)
         content = {
             "plan": self.plan.to_toml(),
-            "statistics": self.statistics.dump(),
+            "statistics": self.statistics.dump(fewest=max(_COMMON, self.largest_entity + 1)),
             "matcher": self.matcher.dump() if self.calibration.trust else None,
             "calibration": asdict(self.calibration),
         }

@@ -1,6 +1,7 @@
 """How to install one of our plugins that is missing."""
 
 import shlex
+import subprocess
 import sys
 import tomllib
 from importlib import resources
@@ -19,5 +20,5 @@ def in_catalogue(section: str) -> dict[str, str]:
 
 def installer() -> str:
     """The command that installs into this environment, whether or not it is active. One made by uv has no pip."""
-    python = shlex.quote(sys.executable)
+    python = subprocess.list2cmdline([sys.executable]) if sys.platform == "win32" else shlex.quote(sys.executable)
     return f"{python} -m pip install" if find_spec("pip") else f"uv pip install --no-editable --python {python}"

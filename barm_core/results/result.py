@@ -5,6 +5,7 @@ from functools import cached_property
 from os import PathLike
 from typing import Any
 
+import numpy as np
 import polars as pl
 from attrs import evolve, frozen
 
@@ -57,13 +58,14 @@ class Result:
         told = registry.hooks().barm_summary(result=self) or f"{len(self.members):,} records, with no plugin to sum up."
         return "\n".join([told, *self.remarks])
 
-    @property
+    @cached_property
     def model(self) -> Model:
-        return self._run.model
+        largest = int(np.bincount(self.resolution.entities).max(initial=0))
+        return evolve(self._run.model, origins=tuple(given.location for given in self.inputs), largest_entity=largest)
 
     @property
     def plan(self) -> Plan:
-        return self.model.plan
+        return self._run.model.plan
 
     @property
     def table(self) -> Table:

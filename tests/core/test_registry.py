@@ -1,11 +1,12 @@
 """Plugins of every sort, installed by hand into a folder on the path."""
 
 import sys
+from types import SimpleNamespace
 
 import pytest
 
 import barm_core as barm
-from barm_core.plugins import registry
+from barm_core.plugins import catalogue, registry
 
 ENTRY_POINTS = """
 [barm.blockers]
@@ -132,3 +133,9 @@ def test_hooks_watch_progress(books):
 
 def test_a_missing_plugin_of_ours_says_how_to_install_it():
     assert str(registry.missing("blocker", "span")).endswith(" . ./plugins/libraries/textkit ./plugins/blockers/span")
+
+
+@pytest.mark.parametrize(("platform", "quote"), [("win32", '"'), ("linux", "'")])
+def test_an_install_hint_is_quoted_for_the_users_shell(monkeypatch, platform, quote):
+    monkeypatch.setattr(catalogue, "sys", SimpleNamespace(platform=platform, executable=r"C:\My Python\python.exe"))
+    assert rf"{quote}C:\My Python\python.exe{quote}" in catalogue.installer()

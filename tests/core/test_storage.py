@@ -59,3 +59,11 @@ def test_an_archive_is_refused_if_newer_cut_short_pickled_or_of_another_kind(tmp
 )
 def test_each_stored_format_still_opens(options, books, book_f1):
     assert book_f1(barm.link(*books, **options).pairs) > 0.95
+
+
+def test_an_archive_holds_only_what_it_is_given(tmp_path):
+    storage.save_archive(tmp_path / "model", "model", {"weights": np.arange(3)})
+    with np.load(tmp_path / "model") as arrays:
+        assert sorted(arrays) == ["array0", "json"]
+    with pytest.raises(ValueError, match="pickling"):
+        storage.save_archive(tmp_path / "model", "model", {"weights": np.array([{}])})

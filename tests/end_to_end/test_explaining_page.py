@@ -1,8 +1,11 @@
 """The examples of docs/explaining.md run."""
 
+import os
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import polars as pl
@@ -54,3 +57,11 @@ def test_a_page_is_not_written_under_another_formats_name(cli, command):
     Path("a.csv").write_text("name\nAnn\nBo\n")
     ran = cli(*command.split(), "x.pdf")
     assert (ran.exit_code, "end its name in .html" in ran.output) == (1, True)
+
+
+def test_an_explanation_is_piped_in_a_windows_code_page(tmp_path):
+    (tmp_path / "a.csv").write_text("name,born\nŁucja Dvořák,1984-03-17\nŁucja Dvořák,1950-01-02\n", "utf-8")
+    command = [sys.executable, "-m", "barm_core", "explain", tmp_path / "a.csv", "1", "2", "--details"]
+    said = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}).decode("cp1252")
+    assert re.search(r"-\d\.\d", said)
+    assert "?ucja Dvo?ák" in said

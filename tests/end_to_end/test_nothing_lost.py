@@ -6,9 +6,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import openpyxl
+import polars as pl
 import pytest
 from click.testing import CliRunner
 
+import barm_core as barm
 from barm_core.cli import main
 
 TABLES = ["out.csv", "out.csv.gz", "out.parquet", "out.xlsx", "out.jsonl", "out.json", "out.sqlite"]
@@ -112,3 +115,41 @@ def test_an_output_never_replaces_an_input(cli, before, command):
     assert (run.exit_code, len(run.stderr.splitlines())) == (1, 1)
     assert "would replace" in run.stderr
     assert files() == before | dict.fromkeys(["hard.csv", "soft.csv"], before["shop.csv"])
+
+
+@pytest.mark.parametrize("ending", ["csv", "tsv.gz", "xlsx", "jsonl", "json", "parquet"])
+@pytest.mark.parametrize("option", ["-o", "-o new.csv --merged", "-o new.csv --save-model"])
+@pytest.mark.parametrize("verdict", ["Label", "answer"])
+def test_an_output_never_replaces_answers(cli, books, ending, option, verdict):
+    barm.write(pl.DataFrame({"left_id": ["S1"], "right_id": ["2"], verdict: ["1"]}), f"mine.{ending}")
+    before = files()
+    run = cli("link", *books, *option.split(), f"mine.{ending}")
+    assert (run.exit_code, "would replace a person's answers" in run.stderr, files()) == (1, True, before)
+
+
+@pytest.mark.parametrize("sheets", [["Sheet1", "Budget"], ["Budget"]])
+def test_an_output_never_replaces_other_sheets(cli, books, sheets):
+    book = openpyxl.Workbook()
+    for name in sheets:
+        book.create_sheet(name).append(["rent", 900])
+    book.save("work.xlsx")
+    before = files()
+    run = cli("dedupe", books[0], "-o", "work.xlsx")
+    assert (run.exit_code, "other sheets ('Budget')" in run.stderr, files()) == (1, True, before)
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_an_earlier_result_is_replaced(cli, before, name):
+    assert cli("link", "shop.csv", "library.csv", "-o", name).exit_code == 0
+    assert "left_id" in barm.Input.read(name, "").frame.columns
+
+
+def test_a_file_that_is_open_elsewhere_is_refused_before_the_work(cli, before, monkeypatch):
+    def locked(path, mode="r", *_, **__):
+        assert (path.name, mode) == ("out.xlsx", "r+b"), "nothing else is opened first"
+        raise PermissionError(13, "Permission denied")
+
+    with monkeypatch.context() as windows:
+        windows.setattr(Path, "open", locked)
+        run = cli("dedupe", "shop.csv", "-o", "out.xlsx")
+    assert (run.exit_code, "close it in any program that has it open" in run.stderr) == (1, True)

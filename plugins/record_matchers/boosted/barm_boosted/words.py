@@ -13,6 +13,9 @@ Keys = NDArray[np.uint64]
 
 _FOLDS = 4
 _FREEDOM = 0.3  # scikit-learn's C
+_IDENTIFYING = "phone", "email", "identifier", "birth_date"
+_NAMING = "person_name", "given_name", "middle_name", "surname", "address", "postcode"
+_COMMON = 10  # records
 
 
 class Words(NamedTuple):
@@ -30,7 +33,7 @@ class Words(NamedTuple):
         # Slow to import, and a saved model does without it.
         from sklearn.linear_model import LogisticRegression  # type: ignore[import-untyped]
 
-        keys = np.sort(_bags(pairs.table).seen.keys)
+        keys = np.setdiff1d(_bags(pairs.table).seen.keys, _personal(pairs.table))
         keys = keys[np.asarray(weights @ _holders(pairs, keys)).reshape(2, -1).sum(axis=0) > 1]
         holders, odds, held_out = _holders(pairs, keys), np.zeros(2 * len(keys)), np.zeros(len(pairs))
         features = csr_array(hstack([holders, csr_array(known[:, None])]))
@@ -52,6 +55,16 @@ def _bags(table: Table) -> textkit.Bags:
     """Free text and prices would only add noise."""
     telling = [name for name in table.chosen() if table.attribute(name).kind not in ("text", "price")]
     return textkit.words(table, table.chosen(telling))
+
+
+def _personal(table: Table) -> Keys:
+    """Words that point to one person. They say nothing of other pairs, and could be guessed from a model's hashes."""
+    found = [np.empty(0, np.uint64)]
+    for name in table.chosen():
+        if (kind := table.attribute(name).kind) in (*_IDENTIFYING, *_NAMING):
+            seen = textkit.words(table, (name,)).seen
+            found.append(seen.keys if kind in _IDENTIFYING else seen.keys[seen.counts < _COMMON])
+    return np.concatenate(found)
 
 
 def _holders(pairs: PositioningMatrix, keys: Keys) -> "csr_array[np.float64]":

@@ -1,5 +1,6 @@
 """Workbooks. Each direction imports its own libraries."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import polars as pl
@@ -27,7 +28,16 @@ class Workbook:
 class Excel(Workbook):
     """An `.xlsx` file, which is written too."""
 
+    def check_output(self, location: str, inputs: Sequence[str]) -> None:
+        from .replacing import check_replaceable
+
+        check_replaceable(location)
+
     def write(self, frame: pl.DataFrame, location: str) -> None:
         from .writing import write_sheet
 
+        if Path(location).is_file():
+            from .replacing import check_replaceable
+
+            check_replaceable(location, resuming=True)
         write_sheet(frame, location)

@@ -15,7 +15,7 @@ from barm_core import BarmError, unknown
 from barm_files import SAMPLE_LINES, header_and_start, read_bytes, sheet_layout, tidied
 
 from .cells import as_column, as_text
-from .zeros import show_leading_zeros
+from .formats import apply_formats
 
 _DAMAGE = calamine.CalamineError, zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, OSError
 LONGEST_NOTE = 20  # rows of a single column that are taken for a note beside a table
@@ -28,7 +28,7 @@ def read_sheet(location: str, wanted: str | None) -> pl.DataFrame:
         _check_sums(content)
         sheet = _chosen(calamine.load_workbook(io.BytesIO(content)), location, wanted)
         rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
-        show_leading_zeros(rows, content, sheet.name)
+        apply_formats(rows, content, location, sheet.name)
     except calamine.PasswordError as error:
         raise BarmError(f"{location} is locked with a password; save a copy without one") from error
     except _DAMAGE as error:

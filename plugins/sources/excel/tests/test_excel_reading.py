@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from barm_core import BarmError
 from barm_excel import Excel, Workbook
+from barm_excel.formats import apply_formats
 
 HEADER = ["id", "name", "born"]
 ROWS = [("007", "Müller, Zoë", dt.date(1984, 3, 17)), ("8", "Wu Zhao", None), ("9", "Peña", dt.date(2001, 6, 14))]
@@ -179,3 +180,29 @@ def test_whatever_openpyxl_writes_is_read(tmp_path_factory, records, title):
     workbook(Data=[*title, HEADER, *records]).save(path)
     table = Excel().read(str(path))
     assert (table.columns, table.rows()) == (HEADER, records)
+
+
+@pytest.mark.parametrize("epoch", [dt.datetime(1899, 12, 30), dt.datetime(1904, 1, 1)])
+def test_dates_before_the_calendar_begins(read, epoch):
+    rows = [
+        ("Ann", dt.date(1851, 3, 4), dt.datetime(1888, 1, 2, 9, 30), dt.time(0)),
+        ("Bo", dt.date(1903, 1, 2), dt.datetime(1988, 1, 2, 9, 30), dt.time(9, 30)),
+    ]
+    book = workbook(Data=[["name", "born", "seen", "opens"], *rows])
+    book.epoch = epoch
+    assert read(book)[1:] == rows
+
+
+def test_early_dates_in_a_binary_workbook_are_refused():
+    rows = [["born", "opens"], [dt.date(1950, 1, 2), dt.time(9)], [None, dt.time(0)]]
+    apply_formats(rows, b"", "book.xls", "Data")
+    with pytest.raises(BarmError, match=r"before 1900 in row 4.*save it as \.xlsx"):
+        apply_formats([*rows, [dt.time(0), None]], b"", "book.xls", "Data")
+
+
+def test_a_header_of_two_rows_and_a_row_of_totals(read):
+    rows = [(1, "Ann", "Holm", 5), (2, "Bo", "Venn", 7)]
+    book = workbook(Data=[["id", "Name", None, "spend"], [None, "First", "Last"], *rows, [None, "Total", None, 12]])
+    for cells in "A1:A2", "B1:C1", "D1:D2":
+        book["Data"].merge_cells(cells)
+    assert read(book) == [("id", "First", "Last", "spend"), *rows]

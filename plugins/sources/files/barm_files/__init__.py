@@ -1,6 +1,9 @@
 """CSV, TSV, JSON Lines and Parquet files, and what other sources need to find a table among rows of cells."""
 
 import io
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
 
 import polars as pl
 from attrs import frozen
@@ -12,6 +15,7 @@ from .content import compression, read_bytes, read_utf8
 from .json_records import read_records
 from .layout import SAMPLE_LINES, sheet_layout
 from .reading import read_table
+from .replacing import delimited_headers, json_keys, refuse_answers
 from .tidying import header_and_start, tidied
 
 __all__ = [
@@ -22,6 +26,7 @@ __all__ = [
     "as_cells",
     "header_and_start",
     "read_bytes",
+    "refuse_answers",
     "sheet_layout",
     "tidied",
 ]
@@ -37,6 +42,9 @@ class Delimited:
     def read(self, location: str) -> pl.DataFrame:
         table = read_table(read_utf8(location, self.encoding), location, _separator(location))
         return table if self.verbatim else restored(table)
+
+    def check_output(self, location: str, inputs: Sequence[str]) -> None:
+        refuse_answers(delimited_headers(location), location)
 
     def write(self, frame: pl.DataFrame, location: str) -> None:
         cells = as_cells(frame) if self.verbatim else made_inert(frame)
@@ -59,6 +67,9 @@ class Json:
     def read(self, location: str) -> pl.DataFrame:
         return read_records(read_utf8(location, self.encoding), location)
 
+    def check_output(self, location: str, inputs: Sequence[str]) -> None:
+        refuse_answers(json_keys(location), location)
+
     def write(self, frame: pl.DataFrame, location: str) -> None:
         frame = _with_text_for(frame, pl.Object, pl.Binary)
         with whole_file(location) as draft, draft.open("wb") as file:
@@ -78,6 +89,10 @@ class Parquet:
             return pl.read_parquet(content)
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
             raise BarmError(f"{location} is damaged or is not a Parquet file; export or copy it again") from error
+
+    def check_output(self, location: str, inputs: Sequence[str]) -> None:
+        with suppress(pl.exceptions.PolarsError, pl.exceptions.PanicException):
+            refuse_answers(pl.scan_parquet(Path(location).absolute(), glob=False).collect_schema(), location)
 
     def write(self, frame: pl.DataFrame, location: str) -> None:
         content = io.BytesIO()  # Polars would report a full disk as a fault in the format

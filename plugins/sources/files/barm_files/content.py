@@ -43,9 +43,9 @@ def read_utf8(location: str, encoding: str | None) -> bytes:
     for start, complaint in _NOT_TEXT.items():
         if content.startswith(start):
             raise BarmError(f"{location} {complaint}")
-    # Valid UTF-8 is no accident, whatever charset_normalizer makes of it, or --encoding says for another table.
+    # Valid UTF-8 is no accident, whatever --encoding says for another table.
     if not _is_utf8(content) or (encoding and content.isascii()):  # UTF-16 can look like ASCII
-        content = _recoded(content, location, encoding) if encoding else _detected(content, location)
+        content = _recoded(content, location, encoding) if encoding else _decoded(content, location)
     if (place := content.find(b"\0")) >= 0:
         line = content.count(b"\n", 0, place) + 1
         raise BarmError(
@@ -54,20 +54,21 @@ def read_utf8(location: str, encoding: str | None) -> bytes:
     return content.removeprefix(b"\xef\xbb\xbf")
 
 
-def _detected(content: bytes, location: str) -> bytes:
-    import charset_normalizer
-
-    match = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if match is None:
+def _decoded(content: bytes, location: str) -> bytes:
+    """Text that is not UTF-8 is UTF-16 if it says so, and otherwise what Windows saves in the West."""
+    encoding = "utf-16" if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "cp1252"
+    try:
+        text = content.decode(encoding)
+    except UnicodeDecodeError as error:
         raise BarmError(
             f"{location} is not text in UTF-8, UTF-16 or Windows-1252; "
             "save it in UTF-8, or name its encoding with --encoding"
-        )
+        ) from error
     # Nearly any bytes pass for Windows-1252, so only a person can tell.
-    if match.encoding == "cp1252" and (sign := re.search(r"[^\0-\x7f]", str(match))):
-        around = str(match)[max(sign.start() - 12, 0) : sign.end() + 12]
+    if encoding == "cp1252" and "\0" not in text and (sign := re.search(r"[^\0-\x7f]", text)):
+        around = text[max(sign.start() - 12, 0) : sign.end() + 12]
         log.warning("%s: read as Windows-1252; if %r is misspelt, name the encoding with --encoding", location, around)
-    return str(match).encode()
+    return text.encode()
 
 
 def _is_utf8(content: bytes) -> bool:

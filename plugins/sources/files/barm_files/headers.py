@@ -7,6 +7,7 @@ from statistics import fmean
 
 _WORDS = frozenset(resources.files(__package__).joinpath("header_words.txt").read_text(encoding="utf-8").split())
 _ENDINGS = ("name", "names", "id", "title", "address")
+_PLAINLY = re.compile(r"id|(?i:(first|last|sur|full)?[ _]?name|title)")  # no record says this
 _MARKED = re.compile(r"[\d@]")  # as numbers, dates, codes and email addresses are, and few headers
 
 
@@ -21,16 +22,44 @@ def names_a_column(cell: str) -> bool:
 
 
 def is_header(first: Sequence[str], body: Sequence[Sequence[str]]) -> bool | None:
-    """Whether the first row is a header or a record. None if it could be either."""
-    if not body or any(map(names_a_column, first)):
+    """Whether the first row is a header or a record. None if it could be either.
+
+    Each cell has a vote, since a record may hold a word such as Price or Street too.
+    """
+    if not body or any(_PLAINLY.fullmatch(cell.strip()) for cell in first):
         return True
+    body = [row for row in body if row != first]  # as in files joined end to end
     beneath = ([cell.strip() for row in body for cell in row[at : at + 1] if cell.strip()] for at in range(len(first)))
-    columns = [(top.strip(), cells) for top, cells in zip(first, beneath, strict=True) if cells and top.strip()]
+    columns = [(top.strip(), cells) for top, cells in zip(first, beneath, strict=True) if top.strip()]
+    named = [(top, cells) for top, cells in columns if names_a_column(top) and top not in cells]
+    plainly = any(not _could_be_value(*column) for column in named)
     if len(first) == 1:
+        if named:
+            return plainly or None
         return False if any(_belongs(*column) or _passes_for(*column) for column in columns) else None
-    if any(_stands_out(*column) for column in columns):
-        return True
-    return False if any(_belongs(*column) for column in columns) else None
+    series = _series([top for top, _ in columns])
+    for_header = sum(column in named or _stands_out(*column) for column in columns)
+    for_record = sum(
+        1 + bool(_MARKED.search(top)) for top, cells in columns if top not in series and _belongs(top, cells)
+    )
+    if for_record > for_header or (
+        not for_header and any(_belongs(*column) for column in columns) and "0" not in series
+    ):
+        return False
+    sure = plainly or for_header > 1 or any(_stands_out(*column) for column in columns)
+    return True if sure and for_header > 2 * for_record else None
+
+
+def _series(tops: list[str]) -> list[str]:
+    """Figures that head columns are years, or count the columns."""
+    figures = [top for top in tops if _MARKED.search(top)]
+    are_years = all(re.fullmatch(r"(19|20)\d\d", top) for top in figures)
+    return figures if are_years or (len(figures) > 1 and figures == [str(n) for n in range(len(figures))]) else []
+
+
+def _could_be_value(top: str, cells: list[str]) -> bool:
+    """One word that looks like those beneath it."""
+    return top.isalpha() and top.isascii() and _shape(top) in map(_shape, cells)
 
 
 def _shape(cell: str) -> str:
@@ -43,6 +72,8 @@ def _shape(cell: str) -> str:
 
 def _stands_out(top: str, cells: list[str]) -> bool:
     """A word above figures, a figure above words, or lower case above capitals."""
+    if not cells:
+        return False
     marked = fmean(bool(_MARKED.search(cell)) for cell in cells)
     differs = marked == 0 if _MARKED.search(top) else marked > 0.9
     return differs or (top.islower() and not any(cell.islower() for cell in cells))

@@ -73,6 +73,21 @@ class Layout:
         return is_header(self.header.cells, [row.cells for row in self.body])
 
     @property
+    def has_second_header(self) -> bool:
+        """Whether the header's cells span groups of columns, which the next row names one by one."""
+        if not self.body or len(lower := self.body[0].cells) < self.width:
+            return False
+        upper = [cell.strip() for cell in self.header.cells]
+        spanned = [at for at in range(1, self.width) if not upper[at] and lower[at].strip() and any(upper[:at])]
+        grouped = {*spanned, *(at - 1 for at in spanned)}
+        rest = [lower[at].strip() in ("", upper[at]) for at in range(self.width) if at not in grouped]
+        if not spanned or not all(rest):
+            return False
+        names = [cell if at in grouped else "" for at, cell in enumerate(lower)]
+        verdict = is_header(names, [row.cells for row in self.body[1:]])
+        return bool(verdict or (verdict is None and rest))
+
+    @property
     def is_punctuation(self) -> bool:
         """Whether the separator is only that, as under `Company, legal name` or in a bare list of `Holm, Petra`."""
         return self.header.spaced and (not self.splits or (self.width == 2 and not self.has_header))
@@ -132,7 +147,8 @@ def _one_column(rows: list[Row]) -> Layout:
     """A title has no fewer cells than the header here, so only the header's words give it away."""
     top = next((at for at, row in enumerate(rows[1:4], 1) if names_a_column(row.cells[0])), 0)
     set_apart = top and rows[top].lines.start > rows[top - 1].lines.stop
-    if not set_apart and (top > 1 or names_a_column(rows[0].cells[0])):
+    is_sure = top == 1 and is_header(rows[1].cells, [row.cells for row in rows[2:]])
+    if not set_apart and (not is_sure or names_a_column(rows[0].cells[0])):
         top = 0
     return Layout(NO_SEPARATOR, rows[:top], rows[top], rows[top + 1 :])
 

@@ -25,11 +25,14 @@ def read_table(content: bytes, name: str, usual_separator: str) -> pl.DataFrame:
     csv.field_size_limit(2**31 - 1)  # it has no setting per reader, and stops at 128 kB
     layout = find_layout(_first_lines(content), name, usual_separator)
     cells = _read_regular(content, layout)
+    spans_lines = b'"' in content and (cells is None or content.count(b"\n") > layout.skip + cells.height)
+    if spans_lines and (mended := _with_ditto_marks_quoted(content, layout)):
+        return read_table(mended, name, layout.separator)
     if cells is None:
         cells = _read_irregular(content, layout, name)
     header, start = header_and_start(layout, name)
     table = tidied(header, cells.slice(start), name)
-    if b'"' in content and content.count(b"\n") > layout.skip + cells.height:
+    if spans_lines:
         _name_swallowed_rows(table, layout, name)
     return table
 
@@ -66,6 +69,26 @@ def _well_quoted(content: bytes, separator: str) -> bool:
             return False
         is_open = (is_open + len(places)) % 2
     return not is_open
+
+
+def _with_ditto_marks_quoted(content: bytes, layout: Layout) -> bytes | None:
+    """Two cells of one quote each would swallow the rows between them. They are text if each stands in a whole row."""
+    separator = re.escape(layout.separator).encode()
+    ditto = re.compile(rb'"(?<![^%s\r\n]")(?![^%s\r\n])' % (separator, separator))
+    if not ditto.search(content):
+        return None
+    lines = content.splitlines(keepends=True)
+    for at, line in enumerate(lines):
+        if ditto.search(line) and not (_well_quoted(line, layout.separator) and _fits(line, layout)):
+            lines[at] = ditto.sub(b'""""', line)
+            if not _fits(lines[at], layout) or not line.strip(b'"\r\n ' + layout.separator.encode()):
+                return None
+    mended = b"".join(lines)
+    return mended if mended != content and _well_quoted(mended, layout.separator) else None
+
+
+def _fits(line: bytes, layout: Layout) -> bool:
+    return len(next(csv.reader([line.decode()], delimiter=layout.separator))) == layout.width
 
 
 def _read_irregular(content: bytes, layout: Layout, name: str) -> pl.DataFrame:
@@ -113,11 +136,11 @@ def _loosely_quoted(line: str, separator: str) -> list[str]:
 
 
 def _name_swallowed_rows(table: pl.DataFrame, layout: Layout, name: str) -> None:
-    """Two stray quotes, such as ditto marks, make valid CSV of the rows between them. Say where that seems so."""
-    for header in table.columns if table.width > 2 else ():
+    """Two stray quotes make valid CSV of the rows between them. Say where that seems so."""
+    for header in table.columns if table.width > 1 else ():
         column = table[header].alias("")  # Polars takes some names for patterns
         cells = column.filter(column.str.contains("\n", literal=True))
         separators, breaks = (cells.str.count_matches(mark, literal=True) for mark in (layout.separator, "\n"))
-        for cell in cells.filter(separators == breaks * (table.width - 1)).head(1):
+        for cell in cells.filter((separators == breaks * (table.width - 1)) & (separators > 1)).head(1):
             message = "%s: the %r of record %d seems to hold whole rows; if so, remove the stray quotes round them"
             log.warning(message, name, header, (column == cell).arg_true()[0] + 1)

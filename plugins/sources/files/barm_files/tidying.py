@@ -6,6 +6,7 @@ from itertools import count
 
 import polars as pl
 
+from .footers import footer_rows
 from .layout import Layout
 
 log = logging.getLogger("barm")
@@ -23,11 +24,18 @@ def distinct(names: Sequence[str]) -> list[str]:
 
 
 def header_and_start(layout: Layout, name: str) -> tuple[list[str], int]:
-    """The columns' names, and 1 if the layout's first row is a header. If it is a record: blank names, and 0."""
+    """The columns' names, and how many rows they take. If the layout's first row is a record: blank names, and 0."""
     first, place = layout.header.cells, layout.skip + 1
+    if layout.titles and len(layout.titles[-1].filled) > 1:  # a cell that spans both rows is stored in the upper
+        first = _under(layout.titles[-1].cells, first)
     if layout.titles:
         titles = " / ".join(cell for title in layout.titles for cell in title.filled)
         log.warning("%s: the table starts on line %d; left out what is above it: %.200r", name, place, titles)
+    if layout.has_second_header:
+        log.warning("%s: line %d names groups of columns, so the next one is read as the header too", name, place)
+        return _under(first, layout.body[0].cells[: layout.width]), 2 + layout.body[
+            0
+        ].lines.start - layout.header.lines.stop
     verdict, shown = layout.has_header, ", ".join(layout.header.filled)
     if verdict is False:
         message = "%s: line %d, %.80r, is read as a record; if it is the header, put `name` or `id` in it"
@@ -38,9 +46,17 @@ def header_and_start(layout: Layout, name: str) -> tuple[list[str], int]:
     return [cell.strip() for cell in first], 1
 
 
+def _under(upper: Sequence[str], lower: Sequence[str]) -> list[str]:
+    return [own.strip() or "".join(upper[at : at + 1]).strip() for at, own in enumerate(lower)]
+
+
 def tidied(header: Sequence[str], body: pl.DataFrame, name: str) -> pl.DataFrame:
-    """Name the columns. Leave out empty rows, copies of the header, and empty columns that have no name."""
-    body = _without(body, _rows_of(body, [""] * len(header)))
+    """Name the columns. Leave out empty rows, copies of the header, the footer, and empty columns with no name."""
+    empty = _rows_of(body, [""] * len(header))
+    if footer := footer_rows(body, empty):
+        shown = " / ".join(", ".join(str(cell) for cell in body.row(row) if cell) for row in footer[:5])
+        log.warning("%s: left out as totals or notes, and not records: %.200r", name, shown)
+    body = _without(body, pl.concat([empty, pl.Series(footer, dtype=empty.dtype)]))
     if sum(map(bool, header)) > 1 and len(copies := _rows_of(body, header)):
         log.warning("%s: left out the header where it comes again, first after record %d", name, copies[0])
         body = _without(body, copies)

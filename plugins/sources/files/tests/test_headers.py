@@ -70,3 +70,41 @@ def test_several_columns_with_no_header(read, lines):
 )
 def test_odd_headers_stay_headers(read, lines):
     assert read(*lines).columns == lines[0].split(",")
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Price,Ann,1984-03-17", "Holm,Bo,1990-01-02"],
+        ["r1,Little Oaks,9 Main Street,60617,Child Care,School", "r2,Elm House,12 Elm Way,60608,Head Start,Center"],
+        ["7,Street,Oslo", "8,Holm,Rome"],
+        ["Ann,Owner,Oslo", "Bo,Owner,Rome"],
+    ],
+)
+def test_a_header_word_does_not_make_a_record_the_header(read, lines):
+    assert read(*lines).rows() == [tuple(line.split(",")) for line in lines]
+
+
+@pytest.mark.parametrize("lines", [["Price,Ann", "Holm,Bo"], ["Price", "Holm"]])
+def test_a_header_word_that_may_be_a_value_is_named(read, caplog, lines):
+    read(*lines)
+    assert "is read as the header" in caplog.text
+
+
+def test_the_second_name_of_a_list_is_no_header_under_a_title(read):
+    assert read("Holm", "Price", "Venn").height == 3
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        ["id,Name,,Address,,phone", ",First,Last,Street,Town,"],
+        ["id,Name,,Address,,phone", "id,First,Last,Street,Town,phone"],
+        ["Members", "", "id,Name,,Address,,phone", ",First,Last,Street,Town,"],
+        [",Name,,Address,,", "id,First,Last,Street,Town,phone"],
+        ["id,Name,,,,phone", ",First,Last,Street,Town,"],
+    ],
+)
+def test_a_header_of_two_rows(read, top):
+    table = read(*top, "1,Ann,Holm,8 Alder Row,Oslo,555 0141", "2,Bo,Venn,2 Elm Way,Rome,555 0199")
+    assert (table.columns, table["id"].to_list()) == (["id", "First", "Last", "Street", "Town", "phone"], ["1", "2"])

@@ -95,7 +95,7 @@ def test_layouts_give_the_clean_table(read, rows, separator):
         ('id,item\n1,5" disk\n2,3" disk\n', [("id", "item"), ("1", '5" disk'), ("2", '3" disk')]),
         ('id\tname\n1\t"Red" Oakes\n2\t"a"b"c"\n', [("id", "name"), ("1", '"Red" Oakes'), ("2", '"a"b"c"')]),
         ("id,name\n1,Ann\r2,Bo\r\n", [("id", "name"), ("1", "Ann"), ("2", "Bo")]),
-        ("id,name\n1,Ann\n#2,Bo\nTotal\n", [("id", "name"), ("1", "Ann"), ("#2", "Bo"), ("Total", None)]),
+        ("id,name\n1,Ann\n#2,Bo\n", [("id", "name"), ("1", "Ann"), ("#2", "Bo")]),
     ],
 )
 def test_small_files(read, text, expected):
@@ -154,7 +154,7 @@ def test_bad_input_gets_one_line_with_a_remedy(read, content, words):
     [
         ("Members\n\nid,name\n1,Ann\n", "Members"),
         ("id,name\n1,Ann\nid,name\n2,Bo\n", "the header where it comes again, first after record 1"),
-        ('id,city,name\n1,Oslo,Ann\n2,",Bo\n3,",Cy\n', "'city' of record 2 seems to hold whole rows"),
+        ('id,city,name\n1,Oslo,Ann\n2,"Rome,Bo\n3,Bern",Cy\n', "'city' of record 2 seems to hold whole rows"),
     ],
 )
 def test_lines_that_do_not_become_records_are_named(read, caplog, text, words):
@@ -197,3 +197,57 @@ def test_any_text_is_read_with_no_letter_lost_or_refused(tmp_path_factory, body)
     except BarmError:
         return
     assert str(table.rows()).count("x") == body.count("x")
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+@pytest.mark.parametrize("line", ["Rohr {};1,50 €", "Väinö Hämäläinen {};Jyväskylä", "§{};½ ¼ ±"])
+def test_signs_and_accents_are_no_reason_to_refuse_a_file(read, line, encoding):
+    lines = ["name;note", *map(line.format, range(400))]
+    assert read("\r\n".join(lines).encode(encoding)) == [tuple(line.split(";")) for line in lines]
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["name,city", "Ann,Oslo", 'Bo,"', "Cy,Rome", "Di,Bern", 'Ed,"', "Fay,Graz"],
+        ["name,city", "Ann,Oslo", 'Bo,"'],
+        ["firm,name", "Marlow,Ann", '",Bo', '",Cy', '",Di'],
+        ["id,city,land,name", "1,Oslo,NO,Ann", '2,",",Bo', '3,",NO,Cy'],
+    ],
+)
+def test_ditto_marks_are_text(read, lines, ending):
+    assert read(ending.join(lines)) == [tuple(line.split(",")) for line in lines]
+
+
+@pytest.mark.parametrize("cell", ["\nOslo\n", ",", "\nOslo", "Oslo\nNorway,"])
+def test_a_quoted_cell_is_no_pair_of_ditto_marks(read, cell):
+    assert read(saved([("name", "city"), ("Ann", cell), ("Bo", "Rome")]))[1:] == [("Ann", cell), ("Bo", "Rome")]
+
+
+SALES = "name;city;spend\nAnn;Oslo;1.000,50\nBo;Rome;20\n"
+
+
+@pytest.mark.parametrize(
+    "footer",
+    [
+        "Total;;1.020,50",
+        ";Grand total:;1.020,50 €",
+        "\nSumme;2;1020,5",
+        ";;1.020,50",
+        "Subtotal;;1.020,50\nTOTAL;;1.020,50\nSource: the ledger",
+        ";;\nPrinted on 1 May 2024\n* before tax",
+    ],
+)
+def test_totals_and_notes_are_no_records(read, caplog, footer):
+    assert read(SALES + footer) == read(SALES)
+    assert "left out as totals or notes" in caplog.text
+
+
+@pytest.mark.parametrize("last", ["Total;Paris;1.020,50", "Cy;;1.020,50", ";;7", "\nOrla Venn", "Bank of the West"])
+def test_a_record_that_is_like_a_footer_stays(read, last):
+    assert len(read(SALES + last)) == 4
+
+
+def test_a_company_called_total_stays(read):
+    assert read("name,staff\nShell,90\nEni,30\nTotal,100")[-1] == ("Total", "100")

@@ -28,6 +28,7 @@ class Database(ABC):
 
     types: ClassVar[SqlTypes]
     longest_name: ClassVar[int | None] = None
+    reserved: ClassVar[tuple[str, ...]] = ()  # names that no column may have
 
     def name(self, location: str) -> str:
         address = Address.of(location)
@@ -54,7 +55,7 @@ class Database(ABC):
 
     def write(self, frame: pl.DataFrame, location: str) -> None:
         address, values = _output(location), storable(frame, self.types)
-        names = distinct(frame.columns, self.longest_name)
+        names = distinct([*self.reserved, *frame.columns], self.longest_name)[len(self.reserved) :]
         columns = list(zip(names, map(self.sql_type, values.dtypes), strict=True))
         with self.transaction(address, "write") as connection:
             table, mark = self._target(connection, address)

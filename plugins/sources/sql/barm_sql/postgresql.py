@@ -44,6 +44,7 @@ class PostgreSQL(Database):
     """A table or query on a server: `postgresql://ann@host/crm?table=customers`, or `?query=SELECT ...`."""
 
     longest_name = 63
+    reserved = "tableoid", "xmin", "cmin", "xmax", "cmax", "ctid"  # the system columns of every table
     types: ClassVar[SqlTypes] = {
         **dict.fromkeys([pl.Int8, pl.Int16, pl.Int32, pl.Int64, pl.UInt8, pl.UInt16, pl.UInt32], "bigint"),
         **dict.fromkeys([pl.UInt64, pl.Int128, pl.Decimal], "numeric"),

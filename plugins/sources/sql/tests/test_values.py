@@ -151,3 +151,9 @@ def test_a_table_may_be_in_a_schema_and_come_before_other_options(postgresql):
     postgresql.source.write(pl.DataFrame({"a": [1]}), f"{postgresql.url}?table=sales.out&sslmode=disable")
     assert postgresql.run("SELECT a FROM sales.out") == [(1,)]
     assert postgresql.source.read(f"{postgresql.url}?sslmode=disable&table=sales.out").rows() == [(1,)]
+
+
+def test_columns_may_have_the_names_of_system_columns(postgresql):
+    for _ in range(2):
+        postgresql.source.write(pl.DataFrame({"xmin": [1], "xmax": [2], "ymin": [3]}), postgresql.table("boxes"))
+    assert postgresql.run("SELECT xmin_2, xmax_2, ymin FROM boxes") == [(1, 2, 3)]

@@ -27,6 +27,8 @@ _PLUGIN = "NAME[:K=V,...]"
 @click.option("--id", multiple=True, metavar="COL", help="The id column: once for all tables, or once for each.")
 @click.option("--ignore", multiple=True, metavar="COL", help="Leave a column out of the evidence.")
 @click.option("--match", multiple=True, metavar="A=B", help="Compare column A with B. A+B joins columns.")
+@click.option("--encoding", multiple=True, metavar="NAME", help="A text file's encoding: for all, or for each.")
+@click.option("--sheet", multiple=True, metavar="NAME", help="A workbook's sheet: for all, or for each.")
 @click.option("--dedupe", is_flag=True, help="Deduplicate two tables together instead of linking them.")
 @click.option("--seed", type=int, default=0, show_default=True, help="For the folds, samples and intervals.")
 @click.option("--timeout", type=float, default=120, show_default=True, metavar="SECONDS", help="For any one stage.")

@@ -41,6 +41,8 @@ def compare(
     id: Any = None,
     ignore: Any = None,
     match: Any = None,
+    encoding: Any = None,
+    sheet: Any = None,
 ) -> Report:
     """Compare plugins on tables with their `truth`, on folders of sets, or on published `sets`.
 
@@ -56,6 +58,7 @@ def compare(
     named = {"blocker": blocker, "value matcher": measure, "record matcher": matcher}
     participants = the_paper.participants() if paper else Participants.of(named, sweep, plan)
     options = {"id": id, "ignore": ignore, "match": match or (), "linking": False if dedupe else None}
+    options |= {"encoding": encoding, "sheet": sheet}
     options |= {"preset": "paper" if paper else None, "plan": next(iter(participants.plans.values()), None)}
     chosen = gather([*data, *map(published.load, several(sets))], truth)
 

@@ -42,7 +42,7 @@ def label(data: tuple[str, ...], path: str, in_terminal: bool, port: int, no_ope
     from .session import Session, resumable
 
     resumable(path)
-    barm.check_outputs([path], [*data, options["spans"], options["plan"]])
+    barm.check_outputs([path], [*data, options["spans"], options["plan"]], resuming=True)
     source = click.get_current_context().get_parameter_source
     pooled = options.pop("pool") or any(source(name) is not ParameterSource.DEFAULT for name in _OF_THE_POOL)
     pool = {name: options.pop(name) for name in _OF_THE_POOL}

@@ -38,7 +38,7 @@ class Session:
     _format: barm.Source = field(init=False)
 
     def __attrs_post_init__(self) -> None:
-        barm.check_outputs([self.path], [given.location for given in self.dataset.job.inputs])
+        barm.check_outputs([self.path], [given.location for given in self.dataset.job.inputs], resuming=True)
         self._format = resumable(self.path)
         self._load()
 

@@ -21,8 +21,8 @@ def run_options(command: Callable[..., None]) -> Callable[..., None]:
     return data(dedupe(barm.job_options(barm_questions.text_options(command))))
 
 
-def read(data: Sequence[str], options: dict[str, Any], *outputs: str | None) -> "Dataset":
+def read(data: Sequence[str], options: dict[str, Any], *outputs: str | None, resuming: bool = False) -> "Dataset":
     """The data with its job, once it is clear that the outputs replace nothing that the job reads."""
     documents = [str(path) for folder in data if os.path.isdir(folder) for path in Path(folder).rglob("*.txt")]
-    barm.check_command([*data, *documents, options["spans"]], options, *outputs)
+    barm.check_command([*data, *documents, options["spans"]], options, *outputs, resuming=resuming)
     return barm_questions.Dataset.read(*data, **options)

@@ -10,9 +10,10 @@ from rich.text import Text
 
 from barm_questions import printable
 
+from . import wording
 from .explaining import Explanation, Link
 from .waterfall import by_column, lines
-from .wording import chance, likelihood, signed
+from .wording import chance, likelihood
 
 
 def show(explanation: Explanation, console: Console, details: bool = False) -> None:
@@ -72,10 +73,10 @@ def _evidence(explanation: Explanation) -> Table:
     table.add_column(max_width=20, overflow="fold")
     table.add_column("log odds", justify="right", no_wrap=True)
     table.add_column("from", overflow="fold")
-    table.add_row("Start", signed(evidence.start), "", style="dim")
+    table.add_row("Start", _signed(evidence.start), "", style="dim")
     for line in lines(evidence, explanation.left.cells, explanation.right.cells):
-        table.add_row(_text(line.term.name), signed(line.term.weight), _text(line.measures))
-    table.add_row("Total", signed(evidence.log_odds), f"score {chance(evidence.score)}", style="bold")
+        table.add_row(_text(line.term.name), _signed(line.term.weight), _text(line.measures))
+    table.add_row("Total", _signed(evidence.log_odds), f"score {chance(evidence.score)}", style="bold")
     return table
 
 
@@ -94,3 +95,8 @@ def _links(links: Sequence[Link], notes: Sequence[str]) -> Table:
 
 def _text(text: str, style: str = "") -> Text:
     return Text(printable(text), style)
+
+
+def _signed(weight: float) -> str:
+    """With a hyphen, which every code page has."""
+    return wording.signed(weight).replace("−", "-")

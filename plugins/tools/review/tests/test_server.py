@@ -1,6 +1,7 @@
 """Who is let in."""
 
 import http.client
+import mimetypes
 import socket
 from pathlib import Path
 from queue import SimpleQueue
@@ -11,7 +12,9 @@ from flask import Flask
 from werkzeug.test import Client
 
 import barm_core as barm
+from barm_questions import Dataset
 from barm_review.browser import server
+from barm_review.browser.app import new_app
 
 
 def test_only_the_token_at_our_own_host_and_origin_is_served(start):
@@ -66,3 +69,11 @@ def test_a_ticket_leads_in_once():
 def test_a_port_in_use_is_named():
     with socket.create_server(("127.0.0.1", 0)) as ours, pytest.raises(barm.BarmError, match="is taken"):
         server.serve(Flask("empty"), ours.getsockname()[1], opened=False)
+
+
+def test_the_script_is_served_as_one_whatever_the_system_calls_it(monkeypatch):
+    mimetypes.init()
+    monkeypatch.setitem(mimetypes.types_map, ".js", "text/plain")
+    app = new_app(lambda: Dataset.read({"name": ["Ann", "Bo"]}), "labels.csv", str, {})
+    with app.test_client().get("/static/browser.js") as response:
+        assert response.mimetype == "text/javascript"

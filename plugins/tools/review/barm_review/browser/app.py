@@ -1,5 +1,6 @@
 """What the labelling pages and the audit's have in common."""
 
+import mimetypes
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -16,6 +17,9 @@ from .guard import refuse_stale_pages
 from .records import Records
 
 PER_PAGE = 20
+# Windows' registry may call these plain text, which a browser refuses to use.
+_STATIC_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+
 
 
 class Decisions:
@@ -50,6 +54,8 @@ def new_app(
     **known: object,
 ) -> Flask:
     """Each tab lists its views. Every template sees what is `known`, and Flask escapes whatever they print."""
+    for ending, kind in _STATIC_TYPES.items():
+        mimetypes.add_type(kind, ending)
     app = Flask(__name__)
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.globals.update(

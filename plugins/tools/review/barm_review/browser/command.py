@@ -44,7 +44,7 @@ def audit(
 
     resumable(path)
     with barm.progress_bars():
-        dataset = read(data, options, path, report)
+        dataset = read(data, options, path, report, resuming=True)
         check_html(report)
         sample = Audit.of(dataset, dataset.job.run(), path, size)
     app = auditing_app(sample, _as_typed(options))
