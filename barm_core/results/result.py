@@ -152,7 +152,7 @@ class Result:
     def merged(
         self, rules: Mapping[str, str] | None = None, *, default: str = "common", output: Location | None = None
     ) -> Any:
-        """One row per entity, by a rule per column: `common`, `longest`, `newest:COLUMN` or `source:TABLE`."""
+        """One row per entity, by a rule per column, such as `common`, `longest`, `any` or `newest:COLUMN`."""
         return self._review().merged(rules, default, output)
 
     def _review(self) -> Any:

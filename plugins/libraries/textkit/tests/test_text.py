@@ -200,3 +200,26 @@ def test_the_slip_score_is_zero_only_beyond_its_reach(texts, tolerated):
     score = textkit.slip_score(packed.data, start, middle, middle, end, tolerated, textkit.slip_scratch())
     reach = 1.5 * min(0.4 * max(len(one), len(other)), tolerated)
     assert (score < 1e-9) == (OSA.distance(one.replace(" ", ""), other.replace(" ", "")) >= reach - 1e-9)
+
+
+def test_a_cached_kernel_outlives_an_upgrade_damage_and_a_full_disk(tmp_path):
+    def run(prelude=""):
+        script = f"{prelude}\nfrom own.outer import loop\nprint(loop(), len(loop.stats.cache_hits))"
+        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+        return subprocess.check_output([sys.executable, "-Bc", script], cwd=tmp_path, env=environment, text=True)
+
+    def write(name, body):
+        (tmp_path / "own" / name).write_text(f"from barm_textkit import kernel\n{body}")
+
+    (tmp_path / "own").mkdir()
+    write("__init__.py", "")
+    write("outer.py", "from .inner import answer\n@kernel\ndef loop():\n    return answer()")
+    write("inner.py", "@kernel\ndef answer():\n    return 1")
+    assert run() == "1 0\n"
+    write("inner.py", "@kernel\ndef answer():\n    return 22")
+    assert run("import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000))") == run() == "22 0\n"
+    for ending in "nbi", "nbc":
+        for file in tmp_path.rglob(f"*.{ending}"):
+            file.write_bytes(b"")
+        assert run() == "22 0\n"
+    assert run() == "22 1\n"

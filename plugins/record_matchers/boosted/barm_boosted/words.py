@@ -12,7 +12,7 @@ from barm_core import Floats, Mask, PositioningMatrix, Table
 Keys = NDArray[np.uint64]
 
 _FOLDS = 4
-_FREEDOM = 0.3  # scikit-learn's C
+_FREEDOM = 0.3  # the weight of a pair against the penalty, whose own option differs between scikit-learn's versions
 _IDENTIFYING = "phone", "email", "identifier", "birth_date"
 _NAMING = "person_name", "given_name", "middle_name", "surname", "address", "postcode"
 _COMMON = 10  # records
@@ -41,8 +41,8 @@ class Words(NamedTuple):
         for fold in range(_FOLDS):
             rest = folds != fold
             if labels[rest].any() and not labels[rest].all():
-                model = LogisticRegression(C=_FREEDOM, solver="liblinear", tol=0.01, random_state=0)
-                learnt = model.fit(features[rest], labels[rest], weights[rest]).coef_[0, :-1]
+                model = LogisticRegression(solver="newton-cg")
+                learnt = model.fit(features[rest], labels[rest], _FREEDOM * weights[rest]).coef_[0, :-1]
                 held_out[~rest] = holders[~rest] @ learnt
                 odds += learnt / _FOLDS
         return cls(keys, odds), held_out

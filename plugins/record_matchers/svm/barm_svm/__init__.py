@@ -95,7 +95,7 @@ def _platt(margins: Floats, labels: Mask, weights: Floats) -> tuple[float, float
     targets = np.where(labels, (matches + 1) / (matches + 2), 1 / (others + 2))
     if np.ptp(margins) < 1e-9:
         return 0.0, float(np.log(weights @ targets) - np.log(weights @ (1 - targets)))
-    shares = np.concatenate([weights * targets, weights * (1 - targets)])
-    sigmoid = LogisticRegression(C=1e4, tol=1e-7)
+    shares = 1e4 * np.concatenate([weights * targets, weights * (1 - targets)])  # which all but lifts the penalty
+    sigmoid = LogisticRegression(tol=1e-7)
     sigmoid.fit(np.tile(margins, 2)[:, None], np.repeat([True, False], len(margins)), sample_weight=shares)
     return float(sigmoid.coef_[0, 0]), float(sigmoid.intercept_[0])

@@ -10,7 +10,7 @@ from distributed import Client
 
 from barm_core import BarmError, Labels, Options, check_installed, check_outputs, write
 
-from .executor import Executor
+from .executor import Executor, await_worker
 from .flow import check_partitioned, run_partitioned, run_whole
 from .folders import Folder, check_output, publish, scratch_beside
 from .lasting import Lasting
@@ -23,7 +23,6 @@ Location = str | os.PathLike[str]
 MOST_ROWS = 2**31 - 1  # row numbers are int32
 PARTITION_ROWS = 250_000
 MOST_PARTITIONS = 1000  # unless more are asked for: each part writes a share for every other
-_PATIENCE = 30  # seconds to wait for a first worker
 _ONE_MACHINE_ONLY = "blocks", "save_model", "memory", "encoding", "sheet"
 
 
@@ -79,7 +78,7 @@ def _run(
     keywords = _with_files_read({name: value for name, value in keywords.items() if name not in _ONE_MACHINE_ONLY})
     options, paths, final = Options(**keywords), _located(tables), _path(output)
     check_output(final, paths)
-    with _connected(scheduler) as client, scratch_beside(final) as scratch:
+    with _connected(scheduler) as client, scratch_beside(final, paths) as scratch:
         executor = Executor(client, scratch, stage="Reading")
         executor.require(Requirements.to_plan([*paths, scratch]))
         folders = [Folder.survey(executor, *named) for named in zip(paths, _names(tables), strict=True)]
@@ -153,10 +152,7 @@ def _connected(scheduler: str | Client) -> Iterator[Client]:
     except (OSError, ValueError) as error:
         raise BarmError(f"cannot reach a Dask scheduler at {scheduler}; check the address, and that it runs") from error
     try:
-        try:
-            client.wait_for_workers(1, timeout=_PATIENCE)
-        except TimeoutError as error:
-            raise BarmError("the scheduler has no workers; start some with `dask worker ADDRESS`") from error
+        await_worker(client, "has no workers;")
         yield client
     finally:
         if client is not scheduler:

@@ -1,17 +1,19 @@
 """Map, shuffle and join on a Dask cluster. Each task is a function of its partition's number, and can be rerun."""
 
 import shutil
+import sys
 import tempfile
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
 import cloudpickle
 import numpy as np
 import polars as pl
 from attrs import define, field
-from distributed import Client, KilledWorker, as_completed
+from distributed import Client, Future, KilledWorker
 from distributed.client import FutureCancelledError
 from numpy.typing import ArrayLike, NDArray
 
@@ -19,6 +21,9 @@ from barm_core import BarmError, progress
 
 from .partitioned_frame import PartitionedFrame, send
 from .workers import Requirements
+
+PATIENCE = 30  # seconds to wait while there is no worker
+_LOST = "the scheduler was lost or cancelled the run; see its log, and run again"
 
 Outcome = TypeVar("Outcome")
 Parts = Callable[[int], pl.DataFrame]
@@ -39,6 +44,7 @@ class Executor:
     def require(self, needs: Requirements) -> None:
         """Check every worker now, and from now on any that joins."""
         self.needs = needs
+        self._check_pythons()
         for complaint in self.client.run(needs.checker(), on_error="ignore").values():
             if complaint:
                 raise BarmError(complaint)
@@ -48,18 +54,19 @@ class Executor:
         pickled = self.client.submit(bytes, cloudpickle.dumps(work), pure=False)  # so that it reaches each worker once
         tasks = self.client.map(self.needs.runner(), items, [pickled] * len(items), pure=False)
         try:
-            for done, task in enumerate(as_completed(tasks, loop=self.client.loop), 1):
+            for done, task in enumerate(self._as_completed(tasks), 1):
                 if task.status != "finished":
                     task.result()
                 progress(self.stage, done, len(tasks))
             return [_unless_complaint(*answer) for answer in self.client.gather(tasks)]
         except KilledWorker as error:
+            self._check_pythons()  # of a worker that joined late, and has been restarted
             raise BarmError(
                 f"{error.allowed_failures + 1} workers died on one task ({self.stage.lower()}), the last at "
                 f"{error.last_worker.address}; if they ran out of memory, give them more or lower --partition-rows"
             ) from error
         except FutureCancelledError as error:
-            raise BarmError("the scheduler was lost or cancelled the run; see its log, and run again") from error
+            raise BarmError(_LOST) from error
         finally:
             self.client.cancel(tasks)
 
@@ -98,6 +105,30 @@ class Executor:
         shutil.copymode(self.scratch, folder)
         return folder
 
+    def _as_completed(self, tasks: Sequence["Future[Any]"]) -> Iterator["Future[Any]"]:
+        """Dask's own would wait for ever once the last worker is gone."""
+        ended: SimpleQueue[Future[Any]] = SimpleQueue()
+        for task in tasks:
+            task.add_done_callback(ended.put)
+        for _ in tasks:
+            while True:
+                try:
+                    yield ended.get(timeout=1)
+                    break
+                except Empty:
+                    await_worker(self.client, f"has lost its last worker ({self.stage.lower()}); see their logs, then")
+
+    def _check_pythons(self) -> None:
+        """Code travels as bytecode, which crashes any other Python. So Dask is asked, and none is sent."""
+        versions: Any = self.client.get_versions()
+        ours = f"{sys.version_info.major}.{sys.version_info.minor}"
+        places = {"the scheduler": versions["scheduler"]}
+        places |= {f"the worker at {address}": found for address, found in versions["workers"].items()}
+        for place, found in places.items():
+            if not (theirs := found["packages"]["python"]).startswith(f"{ours}."):
+                theirs = ".".join(theirs.split(".")[:2])
+                raise BarmError(f"{place} runs Python {theirs}; start it with Python {ours}, as on this machine")
+
     def _write_parts(self, work: Callable[[int], tuple[pl.DataFrame, ArrayLike]], shuffled: bool) -> PartitionedFrame:
         def write(part: int) -> tuple[list[str], NDArray[np.int64], int]:
             frame, to = work(part)
@@ -109,6 +140,15 @@ class Executor:
         stored = PartitionedFrame(folder, np.sum(sizes, axis=0), columns[0], shuffled)
         weakref.finalize(stored, shutil.rmtree, folder, ignore_errors=True)
         return stored
+
+
+def await_worker(client: Client, complaint: str) -> None:
+    try:
+        client.wait_for_workers(1, timeout=PATIENCE)
+    except TimeoutError as error:
+        raise BarmError(f"the scheduler {complaint} start some with `dask worker ADDRESS`") from error
+    except OSError as error:
+        raise BarmError(_LOST) from error
 
 
 def by_hash(parts: int) -> Partitioner:

@@ -5,8 +5,10 @@ import os
 import re
 import secrets
 import shutil
+import stat
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import Self
 from urllib.parse import unquote
@@ -120,7 +122,7 @@ def check_output(output: Path, inputs: Sequence[Path]) -> None:
 
 
 @contextmanager
-def scratch_beside(output: Path) -> Iterator[Path]:
+def scratch_beside(output: Path, inputs: Sequence[Path]) -> Iterator[Path]:
     """A hidden folder for all that a run writes, on the output's storage."""
     scratch = output.with_name(f".barm-{secrets.token_hex(4)}")
     try:
@@ -128,12 +130,30 @@ def scratch_beside(output: Path) -> Iterator[Path]:
     except OSError as error:
         raise BarmError(f"cannot write {output}: {error.strerror}; choose another place") from error
     try:
-        if output.exists():
-            shutil.copymode(output, scratch)
+        _restrict(scratch, output, inputs)
         yield scratch
     finally:
         # Under another name, it is safe from tasks that are still running.
         shutil.rmtree(scratch.rename(scratch.with_suffix(".old")), ignore_errors=True)
+
+
+def _restrict(scratch: Path, output: Path, inputs: Sequence[Path]) -> None:
+    """As on one machine: with the earlier output's group and mode, and closed to those who cannot read an input."""
+    files = (path.stat() for given in inputs for path in (given, *islice(given.rglob("*.parquet"), 1)))
+    private = [found for found in files if not found.st_mode & stat.S_IROTH]
+    if output.exists():
+        mode, group = output.stat().st_mode & (0o7770 if private else 0o7777), output.stat().st_gid
+    elif private:
+        group = private[0].st_gid
+        is_shared = all(found.st_gid == group and found.st_mode & stat.S_IRGRP for found in private)
+        mode = (0o2770 if is_shared else 0o700) & (scratch.stat().st_mode | 0o2000)
+    else:
+        return
+    try:
+        shutil.chown(scratch, group=group)
+    except (OSError, AttributeError):  # not a group of ours, or Windows
+        mode &= 0o7707
+    scratch.chmod(mode)
 
 
 def publish(draft: Path, output: Path) -> None:

@@ -64,3 +64,39 @@ def test_a_worker_that_lacks_a_plugin_is_named(cluster, people, saved, tmp_path,
             saved(people, "people"), output=tmp_path / "out", scheduler=cluster.client, measure="surname=initials"
         )
     assert sorted(os.listdir(tmp_path)) == ["people", "site"]
+
+
+def test_a_run_ends_when_its_last_worker_dies(cluster, people, saved, tmp_path, monkeypatch):
+    client = os.getpid()
+
+    def lethal(left, right):
+        return 0.5 if os.getpid() == client else os.kill(os.getpid(), signal.SIGKILL)
+
+    monkeypatch.setattr("barm_dask.executor.PATIENCE", 1)
+    try:
+        with pytest.raises(barm.BarmError, match="has lost its last worker"):
+            barm_dask.dedupe(
+                saved(people[:50], "people"),
+                output=tmp_path / "out",
+                scheduler=cluster.client,
+                measure={"city": lethal},
+            )
+    finally:
+        cluster.kill("first")
+        cluster.kill("second")
+        cluster.add_workers("first", "second")
+    assert os.listdir(tmp_path) == ["people"]
+
+
+def test_a_worker_on_another_python_is_named(cluster, people, saved, tmp_path, monkeypatch):
+    versions = cluster.client.get_versions()
+    next(iter(versions["workers"].values()))["packages"]["python"] = "3.1.4.final.0"
+    monkeypatch.setattr(cluster.client, "get_versions", lambda: versions)
+    with pytest.raises(barm.BarmError, match=r"the worker at tcp.* runs Python 3\.1; start it with Python 3\.\d\d"):
+        barm_dask.dedupe(saved(people, "people"), output=tmp_path / "out", scheduler=cluster.client)
+
+
+def test_the_output_is_as_private_as_the_input(cluster, people, saved, tmp_path):
+    (folder := saved(people[:50], "people")).chmod(0o700)
+    barm_dask.dedupe(folder, output=tmp_path / "out", scheduler=cluster.client)
+    assert (tmp_path / "out").stat().st_mode & 0o777 == 0o700

@@ -34,7 +34,8 @@ def barm_command_options() -> list[click.Option]:
             multiple=True,
             callback=_rules,
             metavar="[COL=]RULE",
-            help="How --merged chooses a value: common, longest, newest:COL or source:TABLE.  [default: common]",
+            help="How --merged chooses a value: common, longest, any, all, min, max, newest:COL, oldest:COL or "
+            "source:TABLE.  [default: common]",
         ),
     ]
 

@@ -6,20 +6,21 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from barm_core import Floats, Job, Result, Rows, in_parallel, unknown
+from barm_core import Floats, Job, Result, Rows, content_keys, in_parallel, unknown
 
-from .dating import moments
 from .fields import Field, fields
+from .ranking import magnitudes, truths
 from .records import Records
 from .rules import Rule
 
 _NAMES = "given_name", "middle_name", "surname", "person_name", "authors"  # of which the longer says more
+_BY_VALUE = "any", "all", "min", "max"
 
 Criterion = Callable[[Rows], np.ndarray]  # the merit of each of some members
 
 
 def merge(result: Result, rules: Mapping[str, str], default: str) -> pl.DataFrame:
-    """`cluster`, `size` and `records`, then each column's value, then the record that each came from."""
+    """`cluster`, `size` and `records`, each column's value, the record that each came from, and what else there was."""
     columns, names = fields(result), Records(result).names
     chosen = _by_field(result, columns, rules, default)
     order, entity = _fullest_first(result, columns), result.members["cluster"].to_numpy() - 1
@@ -33,10 +34,34 @@ def merge(result: Result, rules: Mapping[str, str], default: str) -> pl.DataFram
     found = in_parallel(lambda field: _donors(field, *chosen[field], order, entity), columns)
     donors = dict(zip(columns, found, strict=True))
     values = {field.name: field.values.gather(donor) for field, donor in donors.items()}
-    origins: dict[str, pl.Series] = {}
-    for field, donor in donors.items():
-        origins[_free(f"{field.name}_from", [*values, *origins])] = names.gather(donor)
-    return pl.DataFrame({_free(column.name, values): column for column in entities} | values | origins)
+    others = in_parallel(lambda field: _others(field, donors[field], entity), columns)
+    conflicts = [pl.when(differs).then(pl.lit(field.name)) for field, (_, differs) in zip(columns, others, strict=True)]
+    traces = [
+        *((f"{field.name}_from", names.gather(donor)) for field, donor in donors.items()),
+        ("conflicts", _listed(conflicts, entities)),
+        *((f"{field.name}_other", rest) for field, (rest, _) in zip(columns, others, strict=True)),
+    ]
+    merged = {_free(column.name, values): column for column in entities} | values
+    for name, column in traces:
+        merged[_free(name, merged)] = column
+    return pl.DataFrame(merged)
+
+
+def _others(field: Field, donors: pl.Series, entity: np.ndarray) -> tuple[pl.Series, pl.Series]:
+    """For each entity, every spelling but the chosen one, and whether any of them says something else."""
+    donor = donors.gather(entity)
+    differs = ~field.is_empty & field.keys.ne_missing(field.keys.gather(donor))
+    rows = pl.DataFrame({"entity": entity, "text": field.text, "differs": differs})
+    rest = rows.filter(field.text != field.text.gather(donor)).unique().sort("text").group_by("entity")
+    found = rest.agg(pl.col("text").str.join(" | "), pl.col("differs").any())
+    each = pl.DataFrame({"entity": np.arange(len(donors), dtype=entity.dtype)})
+    each = each.join(found, on="entity", how="left", maintain_order="left")
+    return each["text"], each["differs"]
+
+
+def _listed(names: Sequence[pl.Expr], entities: pl.DataFrame) -> pl.Series:
+    listed = pl.concat_str([pl.lit(None, pl.String), *names], separator="; ", ignore_nulls=True).replace("", None)
+    return entities.with_columns(listed=listed)["listed"]
 
 
 def check(job: Job, rules: Mapping[str, str], default: str) -> None:
@@ -50,17 +75,19 @@ def _by_field(
     """Each field's rule, and that rule's preference."""
     chosen = dict.fromkeys(columns, Rule.parse(default))
     chosen |= {_named(name, columns): Rule.parse(rule) for name, rule in rules.items()}
-    preferences = {rule: _preference(rule, run, columns) for rule in dict.fromkeys(chosen.values())}
-    return {field: (rule, preferences[rule]) for field, rule in chosen.items()}
+    shared = {rule: _preference(rule, run, columns) for rule in dict.fromkeys(chosen.values())}
+    return {
+        field: (rule, _by(field, rule) if rule.name in _BY_VALUE else shared[rule]) for field, rule in chosen.items()
+    }
 
 
 def _fullest_first(result: Result, columns: Sequence[Field]) -> Rows:
     """The members in the order that breaks ties. It is one for all columns, so a street stays with its postcode."""
-    filled, length, content = np.zeros((3, len(result.members)), np.int64)
+    filled, length = np.zeros((2, len(result.members)), np.int64)
     for field in columns:
         filled += ~field.is_empty.to_numpy()
         length += field.lengths
-        content += field.text.hash().to_numpy().view(np.int64)  # so that the order of the rows never decides
+    content = content_keys(field.text for field in columns) if columns else filled  # so the order of rows never decides
     members = result.table.members.with_columns(filled=filled, length=length, content=content)
     keys = [result.members["cluster"], -pl.col("filled"), -pl.col("length"), "content", "id"]
     return members.select(pl.arg_sort_by(keys)).to_series().to_numpy().astype(np.int32)
@@ -77,7 +104,8 @@ def _donors(field: Field, rule: Rule, preference: Floats | None, order: Rows, en
         ballots = pl.DataFrame({"ballot": values.hash().to_numpy() + entity.astype(np.uint64)})
         return lambda members: ballots[members].select(pl.len().over("ballot")).to_series().to_numpy()
 
-    criteria: list[Criterion] = [(~field.is_empty).to_numpy().take, field.keys.is_not_null().to_numpy().take]
+    criteria: list[Criterion] = [(~field.is_empty).to_numpy().take]
+    criteria += [field.keys.is_not_null().to_numpy().take] * (rule.name not in _BY_VALUE)  # a price of 0 is the least
     criteria += [] if preference is None else [preference.take]
     criteria += [field.lengths.take] * (rule.name == "longest")
     criteria += [votes(field.keys), (-source).take, votes(field.text)]
@@ -104,8 +132,8 @@ def _earliness(members: Rows) -> np.ndarray:
 
 def _preference(rule: Rule, run: Job | Result, columns: Sequence[Field]) -> Floats | None:
     """How much the rule likes each record, whatever its value."""
-    if rule.name == "newest":
-        return moments(_named(rule.argument, columns))
+    if rule.name in ("newest", "oldest"):
+        return _by(_named(rule.argument, columns), rule)
     if rule.name != "source":
         return None
     tables = [given.name for given in run.inputs]
@@ -115,6 +143,12 @@ def _preference(rule: Rule, run: Job | Result, columns: Sequence[Field]) -> Floa
     if (source := known.get(rule.argument, known.get(Path(rule.argument).name))) is None:
         raise unknown("table to prefer named", rule.argument, tables)
     return (run.table.members["source"] == source).cast(pl.Float64).to_numpy()
+
+
+def _by(field: Field, rule: Rule) -> Floats:
+    """The higher a record's value the better, or the lower. Those without one come last."""
+    values = (truths if rule.name in ("any", "all") else magnitudes)(field, rule.name)
+    return np.nan_to_num(-values if rule.name in ("all", "min", "oldest") else values, nan=-np.inf)
 
 
 def _named(name: str, columns: Sequence[Field]) -> Field:

@@ -7,7 +7,8 @@ from attrs import frozen
 
 from barm_core import BarmError, unknown
 
-_RULES = {"common": "", "longest": "", "newest": "COLUMN", "source": "TABLE"}  # with what each one names
+_RULES = dict.fromkeys(["common", "longest", "any", "all", "min", "max"], "")
+_RULES |= {"newest": "COLUMN", "oldest": "COLUMN", "source": "TABLE"}  # with what each one names
 
 
 @frozen

@@ -57,8 +57,11 @@ def test_rules_against_a_loop_over_the_entities(rows, rule):
         placeholders = {rows[place][1] for place in members} & {"N/A", "unknown"}
         best = [tree for tree in trees if merit(tree) == max(map(merit, trees))]
         assert entity["tree"] in (best or placeholders or [None])
+        kept = {entity["tree"], *(entity["tree_other"] or "").split(" | ")} - {"", None}
+        assert kept == {rows[place][1] for place in members} - {" ", None}
+        assert entity["conflicts"] == ("tree" if len(trees) > 1 else None)
         assert entity["tree"] == (entity["tree_from"] and rows[int(entity["tree_from"])][1])
-    columns = "key", "tree", "tree_from"
+    columns = "key", "tree", "tree_from", "tree_other"
     assert merged(table.reverse(), default=rule).select(columns).sort("key").equals(found.select(columns).sort("key"))
 
 
@@ -89,6 +92,43 @@ def test_newest(changed):
     assert winner(["old", "new", "old", "old"], "newest:changed", changed=changed) == ("new", "b")
 
 
+@pytest.mark.parametrize(
+    ("rule", "values", "expected"),
+    [
+        ("any", ["no", "No", "YES", None], "YES"),
+        ("any", [False, None, False], False),
+        ("all", [True, True, False], False),
+        ("all", ["1", None, "n/a"], "1"),
+        ("min", ["10", "9", "10", None], "9"),
+        ("min", ["$1,200.50", "$0.00", "$30"], "$0.00"),
+        ("max", ["1.200,50 €", "999,00 €", "999,00 €"], "1.200,50 €"),
+        ("max", [-3, -2, -3], -2),
+        ("min", ["01/02/2024", "31/12/2023", "15/01/2024"], "31/12/2023"),
+    ],
+)
+def test_rules_on_the_values_themselves(rule, values, expected):
+    assert winner(values, rule)[0] == expected
+
+
+def test_oldest():
+    assert winner(["new", "old", "undated"], "oldest:year", year=[2020, 2001, None]) == ("old", "b")
+
+
+def test_what_differs_is_named_and_kept():
+    table = one_entity(
+        opt_out=["no", "no", "yes"], city=["Leeds", "LEEDS", None], mail=["a@x.org", "c@x.org", "b@x.org"]
+    )
+    found = merged(table).select("conflicts", "opt_out", "opt_out_other", "city_other", "mail", "mail_other").row(0)
+    assert found == ("opt_out; mail", "no", "yes", "LEEDS", "a@x.org", "b@x.org | c@x.org")
+
+
+def test_no_tie_goes_by_polars_hash(monkeypatch):
+    table = {"id": range(60), "key": [f"k{n // 2}" for n in range(60)], "code": [f"c{n:02}" for n in range(60)]}
+    first, usual = merged(table), pl.Series.hash
+    monkeypatch.setattr(pl.Series, "hash", lambda values, *_, **__: usual(values, 99))
+    assert merged(table).equals(first)
+
+
 def test_the_newest_record_gives_way_where_it_has_no_value():
     assert winner(["old", "TBD", "older"], "newest:year", year=[2020, 2024, 2001]) == ("old", "a")
 
@@ -101,7 +141,7 @@ def test_a_link_joins_paired_columns_and_prefers_a_table():
     found = result.merged()
     assert found.columns[:7] == ["cluster", "barm_size", "records", "name", "dob", "size", "mail"]
     assert found.row(0)[:7] == (1, 2, "left:1; right:1", "Orla Venn", "17 March 1984", 3, "orla@example.org")
-    assert found.row(1)[7:] == ("left:2", "left:2", "left:2", None)
+    assert found.row(1)[7:11] == ("left:2", "left:2", "left:2", None)
     assert result.merged({"full_name": "source:right"})["name"].to_list() == ["VENN, Orla", "Ivo Lund"]
 
 
@@ -130,7 +170,7 @@ def test_pandas_comes_back_as_pandas():
 
 
 def test_an_empty_table():
-    assert merged(pl.DataFrame(schema=dict.fromkeys(["id", "key"], pl.String))).shape == (0, 5)
+    assert merged(pl.DataFrame(schema=dict.fromkeys(["id", "key"], pl.String))).shape == (0, 7)
 
 
 @pytest.fixture
@@ -160,6 +200,8 @@ def test_the_option_writes_through_the_source_plugins(dedupe):
         ("--merged one.csv --merge newest", "write newest:COLUMN"),
         ("--merged one.csv --merge nme=longest", "did you mean 'name'"),
         ("--merged one.csv --merge newest:name", "holds no dates"),
+        ("--merged one.csv --merge name=any", "takes yes or no"),
+        ("--merged one.csv --merge name=min", "holds no dates or numbers"),
         ("--merged one.csv --merge source:inn.csv", "did you mean 'in.csv'"),
     ],
 )

@@ -21,7 +21,6 @@ PER_PAGE = 20
 _STATIC_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
-
 class Decisions:
     """This session's decisions, each with the tab that made it, since a tab may take back only its own."""
 
