@@ -23,6 +23,7 @@ from .cli.jobs import check_command as check_command
 from .cli.jobs import job_options as job_options
 from .cli.progress import progress_bars as progress_bars
 from .contracts.calibration import Calibration as Calibration
+from .contracts.cells import OR as OR
 from .contracts.coded import Coded as Coded
 from .contracts.constraints import Constraints as Constraints
 from .contracts.constraints import disagreeing as disagreeing

@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterator, Sequence
 import numpy as np
 import polars as pl
 
+OR = " ‖ "  # stands between the values of a cell, of which any one may agree
+
 
 def cell_texts(values: pl.Series) -> pl.Series:
     """A column as text, or as lists of text, with blank cells missing."""
@@ -51,8 +53,8 @@ def as_text(values: pl.Series) -> pl.Series:
     return values.cast(pl.String)
 
 
-def joined(columns: Sequence[pl.Series]) -> pl.Series:
-    flat = [column.list.join(" ").replace("", None) if column.dtype == pl.List else column for column in columns]
+def joined(columns: Sequence[pl.Series], separator: str = " ") -> pl.Series:
+    flat = [column.list.join(separator).replace("", None) if column.dtype == pl.List else column for column in columns]
     if len(flat) == 1:
         return flat[0]
-    return pl.select(pl.concat_str(flat, separator=" ", ignore_nulls=True).replace("", None)).to_series()
+    return pl.select(pl.concat_str(flat, separator=separator, ignore_nulls=True).replace("", None)).to_series()

@@ -30,11 +30,15 @@ class Attribute:
 
 @frozen
 class SourcePlan:
-    """Which of a source's columns make each attribute. `duplicates` is inferred when left out."""
+    """Which of a source's columns make each attribute. `duplicates` is inferred when left out.
+
+    An attribute's columns are read as one text, or as alternatives if it is listed in `any_of`.
+    """
 
     columns: dict[str, tuple[str, ...]]
     id: str | None = None
     duplicates: bool | None = None
+    any_of: tuple[str, ...] = ()
 
     @property
     def headers(self) -> set[str | None]:

@@ -9,7 +9,7 @@ import polars as pl
 from ..basics.arrays import Rows
 from ..basics.errors import BarmError
 from ..basics.parallel import in_parallel
-from ..contracts.cells import cell_texts, joined
+from ..contracts.cells import OR, cell_texts, joined
 from ..contracts.coded import Coded
 from ..contracts.plan import Attribute, Plan, SourcePlan
 from ..contracts.statistics import Statistics
@@ -59,7 +59,7 @@ def stack(
 
 
 def _standardised(given: Input, source: SourcePlan, statistics: Statistics, attribute: Attribute) -> Coded:
-    coded = _texts(given, source.columns.get(attribute.name, ()))
+    coded = _texts(given, source.columns.get(attribute.name, ()), OR if attribute.name in source.any_of else " ")
     coded = Coded(coded.values.rename(attribute.name), coded.codes)
     standard = registry.hooks().barm_standardise(
         kind=attribute.kind, values=coded.values, counts=coded.counts, statistics=statistics
@@ -67,14 +67,14 @@ def _standardised(given: Input, source: SourcePlan, statistics: Statistics, attr
     return coded if standard is None else Coded(standard.rename(attribute.name), coded.codes)
 
 
-def _texts(given: Input, headers: Sequence[str]) -> Coded:
+def _texts(given: Input, headers: Sequence[str], separator: str) -> Coded:
     if not headers:
         return Coded(pl.Series([None], dtype=pl.String), np.zeros(given.frame.height, np.int32))
     if len(headers) == 1 and given.frame.schema.get(headers[0]) == pl.String:  # trimming every cell would copy them all
         cells = Coded.distinct(given.frame.get_column(headers[0]).alias("cell"))
         return Coded(cell_texts(cells.values), cells.codes)
     columns = [given.text(header) for header in headers]
-    return Coded.distinct(columns[0] if len(columns) == 1 else joined(columns))
+    return Coded.distinct(columns[0] if len(columns) == 1 else joined(columns, separator))
 
 
 def _distinct(columns: Sequence[Coded], ids: pl.Series, separate: pl.Series) -> tuple[Rows, Rows]:

@@ -1,12 +1,13 @@
 """Records that share a rare key: a value, or two values that are each common. Linear in the rows."""
 
+import numpy as np
 import polars as pl
 from attrs import field, frozen, validators
 
 from barm_core import BlockingMatrix, Statistics, Table
 
 from .crowds import chain_crowds
-from .keys import END_LENGTHS, Named, keys_of, renumbered
+from .keys import Named, keys_of, renumbered
 from .partitioned import best_of, blocks_of, offers_in
 from .search import best_partners, key_weights
 
@@ -18,13 +19,14 @@ class RareKeys:
     """Pairs records that share a key held by at most `largest` rows, and keeps each record's `k` best.
 
     An attribute in `attributes` gives its whole value. One in `words` gives its `rarest` few words, and one in
-    `ends` its first and last letters. Records that agree on more and rarer keys are better. With none named, every
-    attribute gives its whole value, and those that are running text their words too.
+    `ends` its first and last letters. One in `initials` pairs a name with its acronym. Records that agree on more and
+    rarer keys are better. With none named, every attribute gives its whole value, and running text its words too.
     """
 
     attributes: tuple[str, ...] = ()
     words: tuple[str, ...] = ()
     ends: tuple[str, ...] = ()
+    initials: tuple[str, ...] = ()
     rarest: int = field(default=4, validator=validators.gt(0))
     largest: int = field(default=20, validator=validators.gt(1))
     k: int = field(default=6, validator=validators.gt(0))
@@ -37,9 +39,9 @@ class RareKeys:
         return BlockingMatrix.from_pairs(table, *best) | BlockingMatrix.from_pairs(table, *chained)
 
     def keys(self, table: Table, statistics: Statistics) -> pl.DataFrame:
-        named = self._attributes(table)
-        width = len(named.whole) + self.rarest * len(named.words) + len(END_LENGTHS) * len(named.ends)
-        return blocks_of(keys_of(table, named, self.rarest, statistics), max(width, 1), self.largest, statistics)
+        held = keys_of(table, self._attributes(table), self.rarest, statistics)
+        _, width = statistics.range("keys of a row", np.array([max(held.matrix.shape[1], 1)], np.float64))
+        return blocks_of(held, int(width), self.largest, statistics)
 
     def offers(self, keyed: pl.DataFrame, sides: tuple[slice, slice]) -> pl.DataFrame:
         return offers_in(keyed, sides, self.k)
@@ -48,9 +50,9 @@ class RareKeys:
         return best_of(offers, self.k)
 
     def _attributes(self, table: Table) -> Named:
-        given = self.attributes, self.words, self.ends
-        whole, words, ends = (table.chosen(names) if names else () for names in given)
+        given = self.attributes, self.words, self.ends, self.initials
+        whole, words, ends, initials = (table.chosen(names) if names else () for names in given)
         if not any(given):
             whole = table.chosen()
             words = tuple(name for name in whole if table.attribute(name).kind in _WORDY)
-        return Named(whole, words, ends)
+        return Named(whole, words, ends, initials)

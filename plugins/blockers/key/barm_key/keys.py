@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 import barm_textkit as textkit
-from barm_core import Rows, Statistics, Table, in_chunks, in_parallel
+from barm_core import Counts, Rows, Statistics, Table, in_chunks, in_parallel
 
 _SWAPPED = {"given_name", "surname"}  # often typed into each other's column, so they share their keys
+_MOST_VALUES = 4  # of a cell that holds several
 END_LENGTHS = 2, 4, 6, 9, -2, -4, -6, -9  # of the characters from the start, or from the end
 
 
@@ -22,6 +23,7 @@ class Named(NamedTuple):
     whole: tuple[str, ...]
     words: tuple[str, ...]
     ends: tuple[str, ...]
+    initials: tuple[str, ...] = ()
 
 
 class Keys(NamedTuple):
@@ -59,6 +61,7 @@ def keys_of(table: Table, named: Named, rarest: int, statistics: Statistics) -> 
     jobs += [partial(_rarest_words, table, attribute, rarest, statistics) for attribute in named.words]
     is_name = [table.attribute(attribute).kind in _SWAPPED for attribute in (*named.whole, *named.words)]
     jobs += [partial(_end, table, attribute, length) for attribute in named.ends for length in END_LENGTHS]
+    jobs += [partial(_acronyms, table, attribute, statistics) for attribute in named.initials]
     is_name += [False] * (len(jobs) - len(is_name))
     fields = in_parallel(operator.call, jobs)
     name_keys = [field.identities for field in itertools.compress(fields, is_name)]
@@ -93,10 +96,26 @@ def renumbered(held: Held, largest: int) -> Keys:
 
 
 def _whole_values(table: Table, attribute: str) -> _Field:
+    if several := textkit.alternatives(table, (attribute,)):
+        column, sizes = textkit.values(several.table, (attribute,)), np.diff(several.offsets)
+        places = np.arange(min(sizes.max(), _MOST_VALUES))
+        each = np.where(
+            places < sizes[:, None], column.codes.take(several.offsets[:-1, None] + places, mode="clip"), -1
+        )
+        return _Field(np.arange(len(table), dtype=np.int32), each, column.seen.keys)
     column = textkit.values(table, (attribute,))
     held = np.arange(len(column.texts) + 1, dtype=np.int32)[:, None]
     held[-1] = -1  # the missing code -1 picks the spare last row
     return _Field(column.codes, held, column.seen.keys)
+
+
+def _acronyms(table: Table, attribute: str, statistics: Statistics) -> _Field:
+    """A name's initials are a key only if some row is written so."""
+    found, codes = textkit.acronyms(table, (attribute,)), textkit.values(table, (attribute,)).codes
+    counts = np.bincount(found.written.take(codes) + 1, minlength=len(found.keys) + 1)[1:]
+    in_use = statistics.counts(f"acronyms in {attribute}", Counts(found.keys, counts, len(table))).counts > 0
+    made = np.where(np.append(in_use, False)[found.made], found.made, -1)
+    return _Field(codes, np.maximum(made, found.written[:, None]), found.keys)
 
 
 def _end(table: Table, attribute: str, length: int) -> _Field:

@@ -46,12 +46,14 @@ _OWED = r"^[^\d(]{0,4}\(([^-]+)\)$"  # accountants write a negative amount in br
 _THOUSANDS_GAP = r"\b[ '’\u00a0\u2009\u202f](\d{3})"
 
 
-def parse_dates(values: pl.Series, statistics: Statistics | None = None, counts: Weights | None = None) -> pl.DataFrame:
+def parse_dates(
+    values: pl.Series, statistics: Statistics | None = None, counts: Weights | None = None, latest: int = 2049
+) -> pl.DataFrame:
     """`year`, `month` and `day` of each value, null where it has none. Impossible dates are kept as written.
 
     01/02/2003 is read in the order that most of the column's other values prove. If none does, it is read day first,
-    unless written with slashes. Two-digit years fall in 1950-2049. With `statistics`, all partitions have a say.
-    `counts` says how many rows each value stands for.
+    unless written with slashes. Two-digit years fall in the century that ends with `latest`. With `statistics`, all
+    partitions have a say. `counts` says how many rows each value stands for.
     """
     text = pl.col("value").str.to_lowercase().str.replace(_TIME, "${year}").str.replace(_WEEKDAY, "")
     rest = pl.DataFrame({"value": values, "rows": _weights(values, counts)}).drop_nulls().group_by("value").sum()
@@ -72,7 +74,7 @@ def parse_dates(values: pl.Series, statistics: Statistics | None = None, counts:
             break
     year = pl.col("year")
     dates = pl.concat(found, how="diagonal").with_columns(
-        year=pl.when(year >= 100).then(year).when(year >= 50).then(year + 1900).otherwise(year + 2000),
+        year=pl.when(year >= 100).then(year).otherwise(latest - (latest - year) % 100),
         month=pl.col("month").replace(0, None),
         day=pl.col("day").replace(0, None),
     )

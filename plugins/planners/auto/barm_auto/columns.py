@@ -17,7 +17,7 @@ from .vocabulary import header_words, kind_by_header
 _PLAIN_ID = re.compile(r"(?:(?:rec|record|row|unique) ?)?id|uid|uuid|guid|pk")
 _LIKELY_ID = re.compile(r"(?:.* )?(?:id|no|nr|number|key)|index|row|unnamed 0|")
 _INDEX = ("", "column_1", "Unnamed: 0", "__index_level_0__")
-_EVIDENCE = ("identifier", "phone", "house_number")  # named like keys, but they belong to the thing
+_EVIDENCE = ("identifier", "issn", "phone", "house_number")  # named like keys, but they belong to the thing
 
 
 def find_id(given: Input, ignored: Collection[str]) -> str | None:
@@ -54,6 +54,7 @@ class Column:
     headers: tuple[str, ...]
     sample: pl.Series
     kind: str
+    alternatives: bool = False  # whether any one of its headers' values may agree
 
     @classmethod
     def of(cls, pool: Input, headers: tuple[str, ...]) -> "Column":

@@ -22,7 +22,7 @@ def in_context(sources: list[list[Column]], join: Callable[..., Column]) -> list
     kinds = {column.kind for columns in sources for column in columns if not has_role(column.name)}
     if kinds & {*_NAME_PARTS, "birth_date", "gender"}:
         sources = list(map(_with_a_person, sources))
-    elif kinds & {"coordinate", "price"}:
+    elif kinds & {"coordinate", "point", "price"}:
         sources = list(map(_with_a_thing, sources))
     if any(
         column.kind in ("person_name", *_NAME_PARTS) and not has_role(column.name)

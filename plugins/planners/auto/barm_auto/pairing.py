@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import product
 from typing import TypeVar
 
@@ -12,6 +13,7 @@ from barm_core import BarmError, Input, Options, hooks, unknown
 
 from .columns import Column, our_columns
 from .context import in_context
+from .gathering import gathered
 from .sampling import sample_of
 from .vocabulary import kind_by_header
 
@@ -33,16 +35,18 @@ _FAMILIES = [
     {"code", "identifier", "postcode", "phone", "house_number", "number"},
     {"number", "price"},
     {"number", "duration"},
-    {"region", "category", "label"},
+    {"region", "country", "category", "label"},
+    {"country", "title"},
     {"address", "title", "label"},
 ]
 # Kinds so particular that two columns of one are a pair even if no value is shared.
 _PARTICULAR = {"person_name", "given_name", "middle_name", "surname", "authors", "birth_date", "gender", "email"}
 _PARTICULAR |= {"phone", "address", "house_number", "postcode", "city", "price", "year", "duration"}
+_PARTICULAR |= {"country", "issn", "issue", "pages", "point", "volume"}
 _MOST_UNPAIRED = 200  # columns of a side that are each tried against each: those with the most distinct values
 _PARTS = {
-    "person_name": ["given_name", "middle_name", "surname"],
-    "address": ["house_number", "address", "city", "region", "postcode"],
+    "person_name": ["given_name", "middle_name", "surname", "generation"],
+    "address": ["house_number", "address", "unit", "city", "region", "postcode", "country"],
 }
 
 
@@ -105,6 +109,7 @@ def pair_columns(inputs: Sequence[Input], ids: Sequence[str | None], options: Op
         return [column for column in columns if len(column.sample) or given.frame.is_empty()]
 
     for source, free in enumerate(in_context([free_columns(source) for source in range(len(inputs))], column)):
+        free = gathered(free, partial(column, source))
         groups += [Group({source: left_over}) for left_over in _pair(groups, source, free)]
     for whole in _PARTS:
         _join_parts(groups, whole, column)

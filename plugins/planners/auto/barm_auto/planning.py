@@ -41,7 +41,11 @@ def _plan(attributes: dict[Attribute, Group], traits: Traits, ids: Sequence[str 
     comparisons = comparisons_for(list(attributes), traits)
     sources = [
         SourcePlan(
-            {a.name: group.columns[source].headers for a, group in attributes.items() if source in group.columns}, id_
+            {a.name: group.columns[source].headers for a, group in attributes.items() if source in group.columns},
+            id_,
+            any_of=tuple(
+                a.name for a, group in attributes.items() if getattr(group.columns.get(source), "alternatives", False)
+            ),
         )
         for source, id_ in enumerate(ids)
     ]
@@ -123,6 +127,8 @@ def _blockers(attributes: dict[Attribute, Group], main: list[Attribute], small: 
     keys = [a for a in keys if a in kept]
     several_words = [a for a in keys if a.kind in ("title", "organisation", "person_name", "authors", "text")]
     key = Step("key", {"attributes": [a.name for a in keys], "words": [a.name for a in several_words]})
+    if firms := [a.name for a in main if a.kind == "organisation"]:
+        key = Step("key", key.options | {"initials": firms})
     if not small:
         # With so few values to agree on, one slip would hide a record, so the names' ends are keys too.
         varied = [a for a in keys if attributes[a].variety > FEW]

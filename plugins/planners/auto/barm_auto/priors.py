@@ -15,18 +15,15 @@ TEXT_KINDS = ("title", "organisation", "text", "authors", "label")
 
 Name = tuple[Attribute, ...]  # a text, a full name, or a given name and a surname
 
-KINDS = {*RECIPES["kinds"], *NAME_KINDS, *TEXT_KINDS} - {"other"}
+KINDS = {*RECIPES["kinds"], *NAME_KINDS, *TEXT_KINDS, "point"} - {"other"}
 
 # Attributes that move together share one allowance of agreement and one of conflict, instead of each counting in full.
-_PLACE = ("address", "house_number", "city", "region", "postcode", "phone")
+_PLACE = ("address", "house_number", "city", "region", "country", "postcode", "phone")
 _HOME_ALLOWANCE, _SITE_ALLOWANCE = (6.5, 4), (6.5, 9)
-_DECISIVE, _MINOR_ALLOWANCE = ("birth_date", "coordinate", "key", "email", "identifier", "authors"), (5, 15)
-_NO_WORDS = (
-    "text",
-    "key",
-    "coordinate",
-    "duration",
-)  # too many words for the whole record, or digits that say nothing as text
+_DECISIVE = {"birth_date", "coordinate", "point", "key", "email", "identifier", "authors"}
+_DECISIVE |= {"generation", "issue", "pages", "quantity", "unit"}
+_MINOR_ALLOWANCE = 5, 15
+_NO_WORDS = "text", "country", "key", "coordinate", "point", "duration"  # too long for the whole record, or mere digits
 _CLEAR = 3  # the log odds that full agreement must reach, whatever the columns are
 
 
@@ -104,7 +101,8 @@ def of_columns(attributes: Sequence[Attribute], traits: Traits) -> Recipe:
     for together in compared:
         kind, varies = together[0].kind, together[0].role == "context"
         share = place if kind in _PLACE else decisive if kind in _DECISIVE else minor
-        share += _scaled(_apply(by_kind.get(kind, by_kind["other"]), together), 1, 0 if varies else 1)
+        recipe = _apply(by_kind.get("coordinate" if kind == "point" else kind, by_kind["other"]), together)
+        share += _scaled([_knowing(traits.naming, each) for each in recipe], 1, 0 if varies else 1)
     return (
         decisive + _within(place, _HOME_ALLOWANCE if is_people else _SITE_ALLOWANCE) + _within(minor, _MINOR_ALLOWANCE)
     )
@@ -113,6 +111,11 @@ def of_columns(attributes: Sequence[Attribute], traits: Traits) -> Recipe:
 def _apply(recipe: Recipe, attributes: Sequence[Attribute], **options: Any) -> Recipe:
     names = tuple(attribute.name for attribute in attributes)
     return [evolve(comparison, attributes=names, options=comparison.options | options) for comparison in recipe]
+
+
+def _knowing(main: Sequence[Attribute], comparison: Comparison) -> Comparison:
+    names = {"names": [attribute.name for attribute in main]} if comparison.plugin == "same_identifier" else {}
+    return evolve(comparison, options=comparison.options | names)
 
 
 def _also_reading(slid: Sequence[Attribute], comparison: Comparison) -> Comparison:

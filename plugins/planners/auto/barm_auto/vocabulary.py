@@ -5,6 +5,7 @@ import re
 import tomllib
 from importlib import resources
 
+import nicknames
 import polars as pl
 
 import barm_textkit as textkit
@@ -13,15 +14,29 @@ _WORDS = tomllib.loads(resources.files(__package__).joinpath("vocabulary.toml").
 
 PLACEHOLDERS: list[str] = _WORDS["placeholders"].split(", ")
 PLACEHOLDER_DATES: list[str] = _WORDS["placeholder_dates"].split(", ")
-LEGAL_FORMS: list[str] = _WORDS["legal_forms"].split(", ")
+LEGAL_FORMS = textkit.word_list("legal_forms")
+UNSPACED_LEGAL_FORMS: list[str] = _WORDS["unspaced_legal_forms"].split(", ")
+VAT_PREFIXES: list[str] = _WORDS["vat_prefixes"].split(", ")
+ALSO_CALLED: list[str] = _WORDS["also_called"].split(", ")
+ALIAS_WORDS: list[str] = _WORDS["alias_words"].split(", ")
+ORDINARY_WORDS: list[str] = _WORDS["ordinary_words"].split(", ")
 QUALIFIERS: list[str] = _WORDS["qualifiers"].split(", ")
-GIVEN_NAMES: list[str] = _WORDS["given_names"].split(", ")
 ORGANISATION_WORDS: list[str] = _WORDS["organisation_words"].split(", ")
 HEADERS: dict[str, list[str]] = {kind: phrases.split(", ") for kind, phrases in _WORDS["headers"].items()}
 STREETS: dict[str, str] = _WORDS["streets"]
 DATE_PARTS: dict[str, str] = _WORDS["date_parts"]
 NUMERALS: dict[str, str] = _WORDS["numerals"]
 _WRAPPERS = re.compile(rf"^(?:(?:{_WORDS['wrappers'].replace(', ', '|')})\.)+(?=.)", re.IGNORECASE)
+FIRM_WORDS: dict[str, str] = _WORDS["firm_words"]
+COUNTRIES: dict[str, list[str]] = _WORDS["countries"]
+STATES: dict[str, str] = _WORDS["states"]
+GENERATIONS = {word: words.split("=")[0] for words in textkit.word_list("generations") for word in words.split("=")}
+
+
+@functools.cache
+def given_names() -> list[str]:
+    namer = nicknames.NickNamer()
+    return [*namer.nickname_lookup, *namer.canonical_lookup, *_WORDS["given_names"].split(", ")]
 
 
 @functools.lru_cache(maxsize=50_000)

@@ -8,8 +8,11 @@ import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from stdnum import ean, isbn
 
+from barm_auto.priors import KINDS
 from barm_auto.spellings import standardise
+from barm_core import OR
 
 
 def standard(kind, *values):
@@ -66,3 +69,69 @@ items = st.lists(st.text("ab \xa0é青'\"\\,[]", max_size=5).map("x{}z".format),
 @given(items, st.sampled_from([json.dumps, repr, list, lambda items: html.escape("; ".join(items))]))
 def test_any_list_is_read_as_its_items(items, spell):
     assert standard("label", spell(items)) == ["; ".join(items)]
+
+
+@pytest.mark.parametrize(
+    ("kind", "spellings", "expected"),
+    [
+        ("title", ["Rice 0.5kg", "rice 500 g", "Rice .5 Kilos", "rice 0,5kg", "rice 1/2 kg"], "rice 500g"),
+        ("title", ["Oil 1,000 ml", "oil 1.0L", "oil 100cl"], "oil 1l"),
+        ("title", ["KX-1000g 2 in 1"], "kx-1000g 2 in 1"),
+        ("identifier", ["10.5555/AB.1", "doi: 10.5555/ab.1.", "https://dx.doi.org/10.5555%2Fab.1"], "10.5555/ab.1"),
+        ("identifier", ["0-306-40615-2", "ISBN 978-0-306-40615-7", "0306406152 (pbk.)"], "306406152"),
+        ("identifier", ["9780306406157 0306406152", "0306406152; 9780306406157"], "306406152"),
+        ("identifier", ["0000-0002-1825-0097", "https://orcid.org/0000-0002-1825-0097/"], "218250097"),
+        ("identifier", ["CHE-116.281.710 MWST", "116281710"], "116281710"),
+        ("identifier", ["NL 8043.93.655.B01", "804393655B01"], "804393655b01"),
+        ("identifier", ["SC123456"], "sc123456"),
+        ("issn", ["0030-6002 (Print)\n1573-497X", "0030-6002 1573-497x"], f"306002{OR}1573497x"),
+        ("link", ["https://www.nmes.example/", "NMES.example/index.html", "nmes.example?utm_source=a"], "nmes.example"),
+        ("email", ["Ann Lee <ann@x.org>", "mailto:ann@x.org", "ann@x.org; none@x.org"], "ann@x.org"),
+        ("phone", ["202-555-0141/303-555-0188", "(202) 555-0141, cell: 303 555 0188"], f"2025550141{OR}3035550188"),
+        ("country", ["US", "USA", "U.S.A.", "The United States of America", "États-Unis"], "united states"),
+        ("country", ["KR", "Korea, Republic of", "South Korea", "Südkorea"], "south korea"),
+        ("country", ["Atlantis"], "atlantis"),
+        ("region", ["CA", "Calif.", "California", "US-CA"], "ca"),
+        (
+            "organisation",
+            ["Quarle Int'l Mfg. Co.", "Quarle International Manufacturing"],
+            "quarle international manufacturing",
+        ),
+        ("person_name", ["Ann Lee (deceased)"], "ann lee (deceased)"),
+        ("given_name", ["Edward (Ned)", 'Edward "Ned"'], f"edward{OR}ned"),
+        ("birth_date", ["17/03/45", "17 Mar 45"], "1945-03-17"),
+        ("point", ["51.50, -0.13", "POINT(-0.13 51.50)"], "51.5 -0.13"),
+        ("pages", ["4853-63", "pp. 4853--4863"], "4853"),
+        ("volume", ["Suppl. 1", "1)", "01-Mar"], None),
+    ],
+)
+def test_the_usual_spellings_of_a_value_become_one(kind, spellings, expected):
+    assert set(standard(kind, *spellings)) == {expected}
+
+
+def test_isbns_convert_as_stdnum_converts_them():
+    bodies = [f"978{number:09}" for number in np.random.default_rng(0).integers(10**9, size=300)]
+    long = [body + ean.calc_check_digit(body) for body in bodies]
+    assert standard("identifier", *long) == standard("identifier", *map(isbn.to_isbn10, long))
+
+
+@pytest.mark.parametrize("kind", sorted(KINDS))
+def test_every_kind_copes_with_nothing_and_with_junk(kind):
+    assert standardise(kind, pl.Series([], dtype=pl.String)).dtype == pl.String
+    junk = [
+        None,
+        "",
+        OR,
+        f"a{OR}",
+        "(",
+        '""',
+        "@ @",
+        "1,2,3 kg",
+        "0 g",
+        "1/1 l",
+        "\0 5kg",
+        "née ",
+        "a aka ",
+        "%ff 10.5555/%",
+    ]
+    assert [standardise(kind, pl.Series([value], dtype=pl.String))[0] for value in junk] == standard(kind, *junk)

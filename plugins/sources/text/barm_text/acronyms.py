@@ -9,13 +9,7 @@ import barm_textkit as textkit
 from barm_core import Floats, Mask, Rows, Statistics, Table
 
 from .measure import NameMeasure, Score
-from .names import Names, NameType, any_of
-
-
-def initials(names: pl.Series) -> list[pl.Series]:
-    """The ways to make an acronym of each cleaned name: of all its words, or of all but the connectives."""
-    ways = names, names.str.replace_all(rf"\b{any_of('connectives')}\b", "")
-    return [way.str.replace_all(r"(\w)\w*| ", "$1") for way in ways]
+from .names import Names, NameType
 
 
 @frozen
@@ -23,7 +17,7 @@ class Acronym(NameMeasure):
     """1 if one name is the other's initials, less if there are only two or it is a looser abbreviation, or else 0."""
 
     def scorer(self, parsed: Names, table: Table, statistics: Statistics) -> Score:
-        letters, ways = parsed.letters, initials(parsed.texts)
+        letters, ways = parsed.letters, textkit.initials(parsed.texts)
         packed, lengths = textkit.clean(letters), letters.str.len_bytes().to_numpy()
 
         def stands_for(rows: Rows, other_rows: Rows) -> Floats:

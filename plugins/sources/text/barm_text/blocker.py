@@ -3,9 +3,9 @@
 import polars as pl
 from attrs import field, frozen, validators
 
+import barm_textkit as textkit
 from barm_core import BlockingMatrix, Table
 
-from .acronyms import initials
 from .names import known, names
 
 
@@ -28,7 +28,7 @@ class ShortNames:
         rows = rows.with_columns(name=parsed.texts.gather(rows["code"]))
         letters, words = pl.col("name").str.replace_all(" ", ""), pl.col("name").str.split(" ")
         words = words.list.filter(~pl.element().is_in(known("connectives")))
-        short, made = rows.filter("abbreviated"), [pl.lit(way) for way in initials(rows["name"])]
+        short, made = rows.filter("abbreviated"), [pl.lit(way) for way in textkit.initials(rows["name"])]
         searches = [
             (_keys(rows, letters), _keys(rows, letters)),
             (_keys(rows, words.list.first(), words.list.last()), _keys(rows, words)),

@@ -17,7 +17,8 @@ _LONGEST = 200  # characters read of a spelling, which bounds the work on a pair
 
 
 def known(*lists: str) -> list[str]:
-    return [word for name in lists for word in KNOWN[name].split()]
+    shared = textkit.word_list(*(KNOWN["also"][name] for name in lists if name in KNOWN["also"]))
+    return shared + [word for name in lists for word in KNOWN.get(name, "").split()]
 
 
 def any_of(*lists: str) -> str:

@@ -4,9 +4,13 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-TITLE = r"^(?:(?:mr|mrs|ms|miss|mx|dr|prof|sir|dame|rev|herr|frau|mme|mlle)\b\.? +)+"
-SUFFIX = r"[, ]+(jr|sr|junior|senior|ii|iii|iv|2nd|3rd)\b\.?"
-_GENERATIONS = {"sr": 1, "senior": 1, "jr": 2, "junior": 2, "ii": 2, "2nd": 2, "iii": 3, "3rd": 3, "iv": 4}
+import barm_textkit as textkit
+
+TITLE = rf"^(?:(?:{'|'.join(textkit.word_list('mens_titles', 'womens_titles', 'other_titles'))})\b\.? +)+"
+_GENERATIONS = {
+    word: rank for rank, words in enumerate(textkit.word_list("generations"), 1) for word in words.split("=")
+}
+SUFFIX = rf"[, ]+({'|'.join(_GENERATIONS)})\b\.?"
 
 
 def bare(names: pl.Series) -> tuple[pl.Series, NDArray[np.int8]]:

@@ -25,7 +25,7 @@ INITIALS = rf"(?:{LETTER}(?:[ -]+{LETTER})*|{_CONSONANTS})"
 _TWO_LETTER_NAME = r"^(?:a[iln]|bo|cy|di|ed|h[eu]|j[io]|ke|l[iu]|na|qi|su|ty|vi|wu|x[iu]|y[aeiu])\b"
 _DEGREE = r"(?:ph ?d|psy ?d|mba|esq|dds|cpa)\b"
 _NICKNAME = r"""["“„(]([^"“”()]+)["“”)]"""
-_SEXES = {"mr": 1, "sir": 1, "herr": 1, "mrs": -1, "ms": -1, "miss": -1, "dame": -1, "frau": -1, "mme": -1, "mlle": -1}
+_SEXES = dict.fromkeys(textkit.word_list("mens_titles"), 1) | dict.fromkeys(textkit.word_list("womens_titles"), -1)
 
 
 @frozen(eq=False)

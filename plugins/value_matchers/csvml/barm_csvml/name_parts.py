@@ -111,6 +111,7 @@ class GivenName:
 
     nicknames: Any = None
 
+    @textkit.any_alternative
     def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
         names = _names(table, attributes)
         nicknames = Nicknames.among(names.spellings, self.nicknames, NICKNAME, FELLOW_NICKNAME)
@@ -121,6 +122,7 @@ class GivenName:
 class Surname:
     """Forgives slips, added words and a swap with the given name. Agreement on a rare name scores higher."""
 
+    @textkit.any_alternative
     def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
         names = _names(table, attributes)
         return _part_measure(names, names.surname, names.given, statistics)
@@ -171,7 +173,7 @@ def _cover(data: Bytes, start: int, end: int, other: int, other_end: int, scratc
             until = _word_end(data, at, other_end)
             found, at = max(found, _compare_words(data, start, stop, at, until, scratch)), until + 1
         worst, best, start = min(worst, found), max(best, found), stop + 1
-    return ADDED_WORD * best if worst > 0.5 else 0.4 * best
+    return ADDED_WORD * best if worst > 0.5 else 0.4 * best * (best > INITIAL)  # a shared initial alone is nothing
 
 
 @textkit.kernel

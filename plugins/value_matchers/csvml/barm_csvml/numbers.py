@@ -1,6 +1,7 @@
 """Numbers and prices."""
 
 import numpy as np
+import polars as pl
 from attrs import field, frozen, validators
 
 import barm_textkit as textkit
@@ -26,16 +27,25 @@ class Ratio:
 class Nearby:
     """The distance over one or more numbers: 0 from `far`, 0.5 at a tenth of it, and 1 within a hundredth.
 
-    For a latitude and a longitude, 0.03 degrees are about 3 km.
+    For a latitude and a longitude, 0.03 degrees are about 3 km. An attribute of the kind `point` holds both.
     """
 
     far: float = field(default=0.03, validator=validators.gt(0))
 
     def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
-        axes = [textkit.parse_numbers(table.text(name), statistics).to_numpy() for name in attributes]
+        axes = [
+            textkit.parse_numbers(axis, statistics).to_numpy() for name in attributes for axis in _axes(table, name)
+        ]
 
         def compare(left: Rows, right: Rows) -> Scores:
             apart = np.sqrt(sum((axis[left] - axis[right]) ** 2 for axis in axes)).clip(self.far / 100, self.far)
             return np.asarray(np.log10(self.far / apart) / 2, np.float32).clip(0, 1)
 
         return compare
+
+
+def _axes(table: Table, attribute: str) -> list[pl.Series]:
+    text = table.text(attribute)
+    return (
+        text.str.splitn(" ", 2).struct.unnest().get_columns() if table.attribute(attribute).kind == "point" else [text]
+    )

@@ -37,6 +37,7 @@ class CoveredWords:
 
     of: Literal["worse", "better"] = "worse"
 
+    @textkit.any_alternative
     def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
         bags = textkit.words(table, attributes)
         weights = textkit.idf(bags.counts(statistics))
@@ -59,6 +60,7 @@ class SwappedWords:
 
     qualifiers: tuple[str, ...] = ()
 
+    @textkit.any_alternative
     def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
         bags = textkit.words(table, attributes)
         spelt = pl.Series(bags.vocabulary.to_list(), dtype=pl.String)

@@ -4,7 +4,7 @@ import functools
 
 import numpy as np
 import polars as pl
-from attrs import frozen
+from attrs import evolve, frozen
 from numpy.typing import NDArray
 
 import barm_textkit as textkit
@@ -13,17 +13,22 @@ from barm_core import Compare, Rows, Scores, Statistics, Table
 Longs = NDArray[np.int64]
 SPACE = textkit.SPACE
 _SHORTEST_CODE = 4
+_DECIMAL = r"(^|[^0-9.])([0-9]+)\.([0-9]*[1-9])0*($|[^0-9.]|\.[^0-9]|\.$)"
 
 
 @frozen
 class SharedNumbers:
     """1 if two texts hold the same numbers, 0.75 if one only adds some, and under 0.5 if each has one of its own.
 
-    Missing unless both hold a number.
+    Missing unless both hold a number. With `bare`, 2.5 is one number and not two, and an amount with a unit is
+    left to `same_quantities`.
     """
 
+    bare: bool = False
+
+    @textkit.any_alternative
     def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
-        column = textkit.values(table, attributes)
+        column = _bare(table, attributes) if self.bare else textkit.values(table, attributes)
         texts = column.texts
         numbers, offsets = np.empty(len(texts.data) // 2 + len(texts), np.int32), np.zeros(len(texts) + 1, np.int64)
         _find_numbers(texts.data, texts.offsets, numbers, offsets)
@@ -34,6 +39,14 @@ class SharedNumbers:
             return scores
 
         return compare
+
+
+def _bare(table: Table, attributes: tuple[str, ...]) -> textkit.Values:
+    """Cleaning would cut a decimal in two, so its point becomes a run of digits that no number has."""
+    written = table.coded(*attributes)
+    texts = textkit.without_quantities(written.values.str.to_lowercase())
+    texts = texts.str.replace_all(_DECIMAL, "${1}${2}9090909${3}${4}")
+    return textkit.Values.of("", evolve(written, values=texts.set(~texts.str.contains("[0-9]"), None)))
 
 
 @textkit.kernel

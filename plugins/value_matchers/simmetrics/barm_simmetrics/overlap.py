@@ -22,6 +22,7 @@ class SharedTrigrams:
     over: Over = "both"
     needs: tuple[str, ...] = ()
 
+    @textkit.any_alternative
     def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
         grams = textkit.qgrams(table, attributes, pad=1, spaces=False)
         if self.needs:
@@ -35,6 +36,7 @@ class SharedWords:
 
     over: Over = "both"
 
+    @textkit.any_alternative
     def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
         return _overlap(textkit.words(table, attributes), statistics, self.over)
 

@@ -12,6 +12,7 @@ from barm_core import Compare, Rows, Scores, Statistics, Table
 class SameValue:
     """0 if the cleaned values differ. If they agree, from 0.5 for a value that every row has to 1 for a rare one."""
 
+    @textkit.any_alternative
     def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
         column = textkit.values(table, attributes)
         agreed = np.append(0.5 + textkit.rarity(column.counts(statistics)) / 2, np.float32(np.nan))
@@ -30,6 +31,7 @@ class Spelling:
 
     slips: float = field(default=3, validator=validators.gt(0))
 
+    @textkit.any_alternative
     def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
         column = textkit.values(table, attributes)
         texts, rarities = column.texts, textkit.rarity(column.counts(statistics))

@@ -5,7 +5,7 @@ import re
 
 import polars as pl
 
-from .vocabulary import PLACEHOLDERS
+from ..vocabulary import PLACEHOLDERS
 
 _QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
 _ITEM, _BARE = rf"(?:{_QUOTED}|-?[0-9.]+|null|None|nan)", r"""[^\s,"{}]+"""

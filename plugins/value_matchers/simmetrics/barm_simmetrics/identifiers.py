@@ -1,0 +1,68 @@
+"""Identifiers, which name one thing unless their holders show that they name what holds several."""
+
+import numpy as np
+import polars as pl
+from attrs import frozen
+
+import barm_textkit as textkit
+from barm_core import Compare, Counts, Rows, Scores, Statistics, Table
+
+from .scoring import Longs
+
+_OPENING_WORDS, _STEM = 4, 5  # a name is known by this many letters of the longest of its first words
+
+
+@frozen
+class SameIdentifier:
+    """0 if two records share none of their identifiers, and 1 if they share one that no stranger holds.
+
+    A stranger is a record whose attributes `names` differ plainly from both of theirs. An identifier with strangers
+    is that of a book, a journal or a group, so it scores 0.5 + 0.5 / (1 + strangers) ** 2.
+    """
+
+    names: tuple[str, ...] = ()
+
+    def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
+        several = textkit.alternatives(table, attributes)
+        column = textkit.values(several.table if several else table, attributes)
+        offsets = several.offsets if several else np.arange(len(table) + 1)
+        stems = np.repeat(_stems(table, self.names), np.diff(offsets))
+        held = np.append(column.seen.keys, np.uint64(0)).take(column.codes)
+        keys, places, counts = np.unique(held ^ stems, return_inverse=True, return_counts=True)
+        namesakes = statistics.counts(f"holders of {column.name}", Counts(keys, counts, len(held))).counts.take(places)
+        holders = column.counts(statistics).counts
+
+        def compare(left: Rows, right: Rows) -> Scores:
+            scores = np.full(len(left), np.nan, np.float32)
+            _compare(offsets, column.codes, holders, places, namesakes, left, right, scores)
+            return scores
+
+        return compare
+
+
+def _stems(table: Table, names: tuple[str, ...]) -> np.ndarray:
+    """A key per row that most spellings of one name share."""
+    if not names:
+        return np.zeros(len(table), np.uint64)
+    column, word = textkit.values(table, names), pl.element()
+    opening = pl.Series(column.texts.to_list(), dtype=pl.String).str.split(" ").list.head(_OPENING_WORDS)
+    ranked = opening.list.eval(word.str.len_bytes().cast(pl.String).str.zfill(4) + word.str.head(_STEM))
+    stems = textkit.Values.of("", ranked.list.max().str.slice(4))
+    return np.append(stems.seen.keys.take(stems.codes), np.uint64(0)).take(column.codes)
+
+
+@textkit.kernel
+def _compare(
+    offsets: Longs, codes: Rows, holders: Longs, named: Longs, namesakes: Longs, left: Rows, right: Rows, scores: Scores
+) -> None:
+    for pair in range(len(scores)):
+        best = -1.0
+        for one in range(offsets[left[pair]], offsets[left[pair] + 1]):
+            for other in range(offsets[right[pair]], offsets[right[pair] + 1]):
+                if codes[one] >= 0 and codes[other] >= 0:
+                    best = max(best, 0.0)
+                    if codes[one] == codes[other]:
+                        ours = namesakes[one] + namesakes[other] * (named[one] != named[other])
+                        best = max(best, 0.5 + 0.5 / (1 + max(holders[codes[one]] - ours, 0)) ** 2)
+        if best >= 0:
+            scores[pair] = best
