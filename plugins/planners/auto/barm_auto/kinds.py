@@ -107,7 +107,7 @@ def _kind_of_words(hint: str | None, sample: pl.Series) -> str:
     if hint is None and typical_words < 2 and sample.n_unique() >= FEW and known_given(sample) > 0.6:
         return "given_name"
     if hint in (None, "name") and typical_words <= 3 and _are_countries(sample):
-        return "country"
+        return "country_name" if hint else "country"
     if few_values:
         return "category"
     if hint in ("code", "identifier") and typical_words < 3:

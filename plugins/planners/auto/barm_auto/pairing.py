@@ -36,7 +36,7 @@ _FAMILIES = [
     {"number", "price"},
     {"number", "duration"},
     {"region", "country", "category", "label"},
-    {"country", "title"},
+    {"country", "country_name", "title"},
     {"address", "title", "label"},
 ]
 # Kinds so particular that two columns of one are a pair even if no value is shared.

@@ -11,7 +11,7 @@ from .recipes import RECIPES, Recipe
 from .vocabulary import QUALIFIERS
 
 NAME_KINDS = ("given_name", "surname", "person_name")
-TEXT_KINDS = ("title", "organisation", "text", "authors", "label")
+TEXT_KINDS = ("title", "organisation", "text", "authors", "label", "country_name")
 
 Name = tuple[Attribute, ...]  # a text, a full name, or a given name and a surname
 

@@ -18,6 +18,7 @@ _THINGS = "title", "organisation"
 _CALLED_A_NAME = "name", "person_name"
 _CONTACTS = "address", "email", "identifier", "phone"
 _PLACES = "city", "region", "country", "category"
+_AS_A_NAME = {"country": "country_name"}
 _OWN_TYPE, _EXCEPTIONS = 0.05, 0.05  # shares: of all rows that a second name must name, and of those with both names
 
 
@@ -33,7 +34,9 @@ def with_a_name(attributes: dict[Attribute, Group], entity: str | None) -> dict[
         ]
         named = sorted(places, key=lambda attribute: -attributes[attribute].variety)[:1]
     loose = [a for a in named if a.kind not in (*TEXT_KINDS, *NAME_KINDS) and attributes[a].first.words]
-    return {evolve(a, kind="title") if a in loose else a: group for a, group in attributes.items()}
+    return {
+        evolve(a, kind=_AS_A_NAME.get(a.kind, "title")) if a in loose else a: group for a, group in attributes.items()
+    }
 
 
 def names_of(attributes: dict[Attribute, Group], pools: Sequence[Input], entity: str | None) -> list[Name]:

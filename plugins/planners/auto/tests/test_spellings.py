@@ -88,8 +88,8 @@ def test_any_list_is_read_as_its_items(items, spell):
         ("link", ["https://www.nmes.example/", "NMES.example/index.html", "nmes.example?utm_source=a"], "nmes.example"),
         ("email", ["Ann Lee <ann@x.org>", "mailto:ann@x.org", "ann@x.org; none@x.org"], "ann@x.org"),
         ("phone", ["202-555-0141/303-555-0188", "(202) 555-0141, cell: 303 555 0188"], f"2025550141{OR}3035550188"),
-        ("country", ["US", "USA", "U.S.A.", "The United States of America", "États-Unis"], "united states"),
-        ("country", ["KR", "Korea, Republic of", "South Korea", "Südkorea"], "south korea"),
+        ("country", ["US", "USA", "U.S.A.", "The United States of America", "États-Unis"], "united states 840"),
+        ("country", ["KR", "Korea, Republic of", "South Korea", "Südkorea"], "south korea 410"),
         ("country", ["Atlantis"], "atlantis"),
         ("region", ["CA", "Calif.", "California", "US-CA"], "ca"),
         (

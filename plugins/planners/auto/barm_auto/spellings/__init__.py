@@ -28,6 +28,7 @@ _RESPELL: dict[str, Respell] = {
     "address": places.address,
     "code": codes.codes,
     "country": places.country,
+    "country_name": places.country,
     "duration": figures.duration,
     "email": codes.emails,
     "gender": lambda text: text.replace({"male": "m", "man": "m", "female": "f", "woman": "f", "w": "f", "u": None}),

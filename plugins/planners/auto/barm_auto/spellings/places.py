@@ -28,7 +28,7 @@ def unit(text: pl.Series) -> pl.Series:
 
 
 def country(text: pl.Series) -> pl.Series:
-    """The usual English name. What is no known country stays as it is."""
+    """The usual English name and the ISO number, by which Niger differs from Nigeria. Any other value stays."""
     return known_countries(text).fill_null(text)
 
 
@@ -70,7 +70,7 @@ def _spellings_by_country() -> dict[str, list[str]]:
         ]
         spellings = [*filter(None, names), *COUNTRIES.get(entry.alpha_2, ())]
         usual = next((name[1:] for name in spellings if name.startswith("=")), spellings[0])
-        known[usual.lower()] = spellings
+        known[f"{usual.lower()} {entry.numeric}"] = spellings
     return known
 
 
