@@ -5,6 +5,7 @@ Calamine keeps only the time of day.
 """
 
 import io
+import logging
 import re
 import warnings
 import zipfile
@@ -15,6 +16,7 @@ from typing import Any
 from barm_core import BarmError
 
 _PADDED = r"00[-0\\ ]*"
+_UNCOMPUTED = re.compile(rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f[^>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 _STYLES = "xl/styles.xml"
 
 
@@ -51,6 +53,18 @@ def _refuse_early_dates(rows: list[list[Any]], location: str) -> None:
                 f"{location} seems to hold a date before 1900 in row {column.index(time()) + 1}, "
                 "which cannot be read in this format; save it as .xlsx"
             )
+
+
+def name_missing_results(content: bytes, location: str) -> None:
+    """A program that writes a formula cannot compute it. One whose result is empty text has the type `str`."""
+    if _styles(content) is None:
+        return
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        sheets = (archive.read(part) for part in archive.namelist() if part.startswith("xl/worksheets/sheet"))
+        found = next(filter(None, (_UNCOMPUTED.search(sheet) for sheet in sheets if b"</f>" in sheet)), None)
+    if found:
+        message = "%s: formulas such as that in %s have no stored value, so are read as empty; open and save it first"
+        logging.getLogger("barm").warning(message, location, found[1].decode())
 
 
 def _styles(content: bytes) -> bytes | None:

@@ -15,7 +15,7 @@ from barm_core import BarmError, unknown
 from barm_files import SAMPLE_LINES, header_and_start, read_bytes, sheet_layout, tidied
 
 from .cells import as_column, as_text
-from .formats import apply_formats
+from .formats import apply_formats, name_missing_results
 
 _DAMAGE = calamine.CalamineError, zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, OSError
 LONGEST_NOTE = 20  # rows of a single column that are taken for a note beside a table
@@ -29,6 +29,7 @@ def read_sheet(location: str, wanted: str | None) -> pl.DataFrame:
         sheet = _chosen(calamine.load_workbook(io.BytesIO(content)), location, wanted)
         rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
         apply_formats(rows, content, location, sheet.name)
+        name_missing_results(content, location)
     except calamine.PasswordError as error:
         raise BarmError(f"{location} is locked with a password; save a copy without one") from error
     except _DAMAGE as error:

@@ -206,3 +206,8 @@ def test_a_header_of_two_rows_and_a_row_of_totals(read):
     for cells in "A1:A2", "B1:C1", "D1:D2":
         book["Data"].merge_cells(cells)
     assert read(book) == [("id", "First", "Last", "spend"), *rows]
+
+
+def test_a_formula_with_no_stored_value_is_named(read, caplog):
+    read(workbook(Data=[["name", "first"], ["Ann Holm", "=LEFT(A2,3)"]]))
+    assert "formulas such as that in B2 have no stored value" in caplog.text

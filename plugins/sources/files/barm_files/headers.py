@@ -58,8 +58,8 @@ def _series(tops: list[str]) -> list[str]:
 
 
 def _could_be_value(top: str, cells: list[str]) -> bool:
-    """One word that looks like those beneath it."""
-    return top.isalpha() and top.isascii() and _shape(top) in map(_shape, cells)
+    """`Price` above `Holm`, or `Ohio State University` above other names. `Company Name` could not."""
+    return top.isascii() and not re.search(r"(?i)name|\bid\b", top) and _passes_for(top, cells)
 
 
 def _shape(cell: str) -> str:

@@ -85,7 +85,7 @@ def test_a_header_word_does_not_make_a_record_the_header(read, lines):
     assert read(*lines).rows() == [tuple(line.split(",")) for line in lines]
 
 
-@pytest.mark.parametrize("lines", [["Price,Ann", "Holm,Bo"], ["Price", "Holm"]])
+@pytest.mark.parametrize("lines", [["Price,Ann", "Holm,Bo"], ["Price", "Holm"], ["Ohio State University", "Elm Hall"]])
 def test_a_header_word_that_may_be_a_value_is_named(read, caplog, lines):
     read(*lines)
     assert "is read as the header" in caplog.text
