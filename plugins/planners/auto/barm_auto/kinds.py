@@ -1,5 +1,7 @@
 """What kind of thing a column holds: its values say first, and its header settles what they leave open."""
 
+import re
+
 import polars as pl
 
 import barm_textkit as textkit
@@ -7,10 +9,14 @@ import barm_textkit as textkit
 from .spellings.codes import DOI, ISSN, ORCID
 from .spellings.figures import DURATION, POINT, serials_as_dates
 from .spellings.places import known_countries
-from .vocabulary import GENERATIONS, LEGAL_FORMS, ORGANISATION_WORDS, STREETS, given_names, kind_by_header
+from .vocabulary import GENERATIONS, LEGAL_FORMS, ORGANISATION_WORDS, STREETS, UNSPACED_LEGAL_FORMS, given_names, kind_by_header
 
 FEW = 30  # values, below which a column's variety says nothing
-_ORGANISATION = rf"\b(?:{'|'.join(LEGAL_FORMS)})\.?$|\b(?:{'|'.join(ORGANISATION_WORDS)})\b"
+# Where a script has no spaces, a word is taken as up to three ideographs or six letters.
+_UNSPACED = r"\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_WORD = rf"\p{{Han}}{{1,3}}|[{_UNSPACED}]{{1,6}}|[^\s\p{{Han}}{_UNSPACED}]+"
+_ORGANISATION = "|".join(map(re.escape, UNSPACED_LEGAL_FORMS))
+_ORGANISATION += rf"|\b(?:{'|'.join(LEGAL_FORMS)})\.?$|\b(?:{'|'.join(ORGANISATION_WORDS)})\b"
 _STREET_WORDS = "|".join(
     word for pair in STREETS.items() for word in pair if len(word) > 1 and not pair[1][0].isdigit()
 )
@@ -95,7 +101,7 @@ def _kind_with_digits(hint: str | None, sample: pl.Series) -> str | None:
 
 
 def _kind_of_words(hint: str | None, sample: pl.Series) -> str:
-    words = sample.str.count_matches(r"[^\s]+")
+    words = sample.str.count_matches(_WORD)
     typical_words, variety = float(words.median() or 0), sample.n_unique() / max(len(sample), 1)  # type: ignore[arg-type]
     few_values = len(sample) >= FEW and sample.n_unique() <= max(12, min(50, len(sample) / 10)) and variety < 0.3
     if hint == "gender" or (hint is None and _share(sample.is_in(["m", "f", "male", "female"])) > 0.9):

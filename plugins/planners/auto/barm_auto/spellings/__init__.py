@@ -8,7 +8,7 @@ import barm_textkit as textkit
 from barm_core import OR, Statistics
 
 from ..vocabulary import PLACEHOLDERS
-from . import codes, figures, lists, names, places
+from . import codes, figures, ideographs, lists, names, places
 from .cells import Respell, only_where, without
 from .figures import Weights, serials_as_dates
 
@@ -64,6 +64,7 @@ def standardise(
     values = _unlisted(values, first_only=kind in _ONE_VALUED)
     text = only_where(values, values.str.contains("&", literal=True), _unescape).str.to_lowercase()
     text = only_where(text, text.str.contains(OR, literal=True), _without_placeholders)
+    text = only_where(text, text.str.contains(ideographs.IDEOGRAPH), ideographs.simplified)
     is_placeholder = text.is_in(PLACEHOLDERS)
     if kind in ("given_name", "surname"):
         is_placeholder &= ~values.is_in(_ALSO_NAMES)

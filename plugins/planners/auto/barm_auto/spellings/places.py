@@ -8,13 +8,14 @@ import polars as pl
 from ..vocabulary import COUNTRIES, STATES, STREETS
 from .cells import only_where, replace_words
 from .codes import code
+from .ideographs import IDEOGRAPH, with_digits
 
 _LANGUAGES = "de", "es", "fr", "it", "nl", "pt"  # in which countries' names are known, besides English
 _WITH_STATE_CODES = "US", "CA", "AU"  # where people write a state as its ISO code
 
 
 def address(text: pl.Series) -> pl.Series:
-    return replace_words(text, STREETS)
+    return replace_words(only_where(text, text.str.contains(IDEOGRAPH), with_digits), STREETS)
 
 
 def postcode(text: pl.Series) -> pl.Series:
