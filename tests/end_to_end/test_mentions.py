@@ -153,3 +153,14 @@ def test_sharing_a_document_is_neither_enough_nor_needed(texts, names, groups):
     ]
     found = barm_text.mentions(pl.DataFrame({"text": texts}), pl.DataFrame(spans))
     assert found.names["cluster"].n_unique() == groups
+
+
+def test_a_lone_surname_goes_with_the_person_in_its_own_document():
+    texts = ["Helen Ashgrove spoke. Ashgrove left.", "Tom Ashgrove fell. Ashgrove rose."]
+    spans = [
+        {"doc_id": str(number), "start": found.start(), "end": found.end(), "type": "PER"}
+        for number, text in enumerate(texts)
+        for found in re.finditer(r"(?:Helen |Tom )?Ashgrove", text)
+    ]
+    groups = barm_text.mentions(pl.DataFrame({"id": ["0", "1"], "text": texts}), pl.DataFrame(spans))
+    assert groups.mentions["canonical"].to_list() == ["Helen Ashgrove"] * 2 + ["Tom Ashgrove"] * 2

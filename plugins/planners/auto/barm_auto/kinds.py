@@ -9,7 +9,15 @@ import barm_textkit as textkit
 from .spellings.codes import DOI, ISSN, ORCID
 from .spellings.figures import DURATION, POINT, serials_as_dates
 from .spellings.places import known_countries
-from .vocabulary import GENERATIONS, LEGAL_FORMS, ORGANISATION_WORDS, STREETS, UNSPACED_LEGAL_FORMS, given_names, kind_by_header
+from .vocabulary import (
+    GENERATIONS,
+    LEGAL_FORMS,
+    ORGANISATION_WORDS,
+    STREETS,
+    UNSPACED_LEGAL_FORMS,
+    given_names,
+    kind_by_header,
+)
 
 FEW = 30  # values, below which a column's variety says nothing
 # Where a script has no spaces, a word is taken as up to three ideographs or six letters.

@@ -62,7 +62,7 @@ def test_rows_and_not_distinct_values_decide_the_order_of_a_date():
     assert standardise("date", dates, np.array([1, 3, 1, 1]))[0] == "2003-02-01"
 
 
-items = st.lists(st.text("ab \xa0é青'\"\\,[]", max_size=5).map("x{}z".format), min_size=1, max_size=3)
+items = st.lists(st.text("ab \xa0é한'\"\\,[]", max_size=5).map("x{}z".format), min_size=1, max_size=3)
 
 
 @settings(derandomize=True, deadline=None, database=None, max_examples=100)
@@ -97,6 +97,8 @@ def test_any_list_is_read_as_its_items(items, spell):
             ["Quarle Int'l Mfg. Co.", "Quarle International Manufacturing"],
             "quarle international manufacturing",
         ),
+        ("organisation", ["株式會社 藤澤商會", "藤沢商会（株）"], "藤泽商会"),
+        ("address", ["銀座二十三丁目十番", "銀座２３丁目１０番"], "银座23丁目10番"),
         ("person_name", ["Ann Lee (deceased)"], "ann lee (deceased)"),
         ("given_name", ["Edward (Ned)", 'Edward "Ned"'], f"edward{OR}ned"),
         ("birth_date", ["17/03/45", "17 Mar 45"], "1945-03-17"),

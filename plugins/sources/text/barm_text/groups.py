@@ -10,6 +10,7 @@ from barm_core import Result, hooks
 
 from .corpus import Corpus
 from .planning import job
+from .short_forms import in_their_documents
 
 
 @frozen(eq=False, slots=False, repr=False)
@@ -28,9 +29,13 @@ class Groups:
 
     @cached_property
     def mentions(self) -> pl.DataFrame:
-        """Every mention, in order, with its `cluster` and `canonical`: null if its spelling was too rare."""
+        """Every mention, in order, with its `cluster` and `canonical`: null if its spelling was too rare.
+
+        They are its spelling's, unless it is short for another name in its document.
+        """
         groups = self.names.select("text", "cluster", "canonical")
-        return self.corpus.mentions.join(groups, on="text", how="left", maintain_order="left")
+        mentions = self.corpus.mentions.join(groups, on="text", how="left", maintain_order="left")
+        return in_their_documents(mentions, self.result.options.labels.pairs.filter(verdict="non-match"))
 
     def _repr_html_(self) -> str | None:
         page: str | None = self.result._repr_html_()

@@ -65,7 +65,7 @@ def names(table: Table, attributes: tuple[str, ...], types: str = "") -> Names:
 
     def build() -> Names:
         written = _tidy(table.text(*attributes))
-        sorts = _sorts(table.text(types)) if types else np.zeros(len(table), np.int32)
+        sorts = name_types(table.text(types)) if types else np.zeros(len(table), np.int32)
         men, women = (written.str.contains(rf"^{any_of(title)}[. ]").fill_null(False) for title in ("men", "women"))
         bare = _bare(written, pl.Series(sorts == NameType.PERSON))
         values = textkit.Values.of(f"names in {' + '.join(attributes)}", bare)
@@ -83,7 +83,7 @@ def names(table: Table, attributes: tuple[str, ...], types: str = "") -> Names:
     return table.view(("text", "names", attributes, types), build)
 
 
-def _sorts(types: pl.Series) -> Rows:
+def name_types(types: pl.Series) -> Rows:
     person, place = (
         types.str.contains(start).fill_null(False) for start in ("(?i)^(per|individual)", "(?i)^(loc|gpe|place)")
     )

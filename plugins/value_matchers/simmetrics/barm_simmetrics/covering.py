@@ -7,7 +7,7 @@ import polars as pl
 from attrs import frozen
 
 import barm_textkit as textkit
-from barm_core import Compare, Counts, Mask, Rows, Scores, Statistics, Table
+from barm_core import Coded, Compare, Counts, Mask, Rows, Scores, Statistics, Table
 
 from .scoring import Bytes, Longs, on_rows
 
@@ -16,6 +16,7 @@ _SPELT_OUT, _CONTRACTED, _DOUBTFUL = 0.85, 0.7, 0.6  # what each kind of counter
 _SLIPS = 0.25  # edits per letter between two spellings of a word
 _CONNECTIVES = ["and", "for", "the", "with", "der", "des", "les", "und", "van", "von"]
 _QUALIFIER = 1 + 2**-6  # counts as one word, and still shows in a sum
+_WITHIN, _WHERE = r"(?i)^(.+?)(?:@| at | \| )", ",(.+)$"
 _LAST_DIGIT = ord("9")
 _SHORT_WORD = 3  # letters of a word that an acronym may skip
 
@@ -78,6 +79,40 @@ class SwappedWords:
             return np.asarray(1 - pointed * brief * np.interp(words.sum(axis=0), [2, 3, 4], [1, 0.3, 0]))
 
         return on_rows(bags.codes, score)
+
+
+@frozen
+class SameSite:
+    """0 if two names are of different places on one site, or of one body's different sites, and otherwise missing.
+
+    The first is a part before `@`, `at` or `|` that the other name lacks: Cafe @ Harl Tower is not Harl Tower. The
+    second is a part after a comma that each has and the other lacks: Kestrel Tools, Dunwick and Kestrel Tools, Harl.
+    Words of up to three letters do not count.
+    """
+
+    @textkit.any_alternative
+    def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
+        names = table.coded(*attributes)
+        if not names.values.str.contains(f"{_WHERE}|{_WITHIN}").any():
+            return lambda left, right: np.full(len(left), np.nan, np.float32)
+        parts = [Coded(names.values.str.extract(pattern), names.codes) for pattern in (_WITHIN, _WHERE)]
+        bags = textkit.words_of(textkit.Values.of("", Coded.stacked([names, *parts])))
+        tells = (np.diff(bags.vocabulary.offsets) > _SHORT_WORD).astype(np.float32)
+        wholes, within, where = bags.codes.reshape(3, -1)
+
+        def lacks(part: Rows, whole: Rows) -> Mask:
+            found, asked = np.zeros(len(part), bool), np.flatnonzero((part | whole) >= 0)
+            lacking, weight = _unmatched(bags, tells, False, part[asked], whole[asked])[:, 0]
+            found[asked] = (lacking == weight) & (weight > 0)
+            return found
+
+        def compare(left: Rows, right: Rows) -> Scores:
+            ends = [(left, wholes.take(right)), (right, wholes.take(left))]
+            inner = np.any([lacks(within.take(own), other) for own, other in ends], axis=0)
+            elsewhere = np.all([lacks(where.take(own), other) for own, other in ends], axis=0)
+            return np.where(inner | elsewhere, 0, np.nan).astype(np.float32)
+
+        return compare
 
 
 def _of_one_side(table: Table, bags: textkit.Bags, statistics: Statistics) -> Mask:

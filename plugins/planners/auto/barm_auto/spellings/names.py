@@ -57,6 +57,7 @@ def _organisation(text: pl.Series) -> pl.Series:
     return (
         text.str.replace(rf"(?:(?:[ ,]+and)?[ ,]+(?:{'|'.join(LEGAL_FORMS)})\.?)+$", "")
         .str.replace_many(UNSPACED_LEGAL_FORMS, [""], leftmost=True)
+        .str.strip_chars()
         .str.strip_prefix("the ")
         .str.strip_suffix(".")
     )
