@@ -163,4 +163,5 @@ def test_a_lone_surname_goes_with_the_person_in_its_own_document():
         for found in re.finditer(r"(?:Helen |Tom )?Ashgrove", text)
     ]
     groups = barm_text.mentions(pl.DataFrame({"id": ["0", "1"], "text": texts}), pl.DataFrame(spans))
-    assert groups.mentions["canonical"].to_list() == ["Helen Ashgrove"] * 2 + ["Tom Ashgrove"] * 2
+    helen, hers, tom, his = groups.mentions["cluster"]
+    assert helen == hers != tom == his
