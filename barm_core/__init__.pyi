@@ -21,9 +21,10 @@ from .basics.parallel import thread_count as thread_count
 from .basics.storage import whole_file as whole_file
 from .cli.jobs import check_command as check_command
 from .cli.jobs import job_options as job_options
-from .cli.progress import progress_bars as progress_bars
+from .cli.jobs import progress_bars as progress_bars
 from .contracts.calibration import Calibration as Calibration
 from .contracts.cells import OR as OR
+from .contracts.cells import leaves as leaves
 from .contracts.coded import Coded as Coded
 from .contracts.constraints import Constraints as Constraints
 from .contracts.constraints import disagreeing as disagreeing
@@ -49,7 +50,6 @@ from .flow.budget import memory_size as memory_size
 from .flow.cluster import components as components
 from .flow.cluster import weigh_and_cluster as weigh_and_cluster
 from .flow.compare import Comparer as Comparer
-from .flow.fingerprints import Fingerprints as Fingerprints
 from .flow.job import Stages as Stages
 from .flow.job import run_stages as run_stages
 from .flow.margins import Rivals as Rivals
@@ -63,6 +63,7 @@ from .flow.stacking import stack as stack
 from .flow.train import training_pairs as training_pairs
 from .io.inputs import Input as Input
 from .io.labels import Labels as Labels
+from .io.labels import rows_of as rows_of
 from .io.outputs import check_outputs as check_outputs
 from .io.sources import source_for as source_for
 from .io.sources import write as write
@@ -94,5 +95,6 @@ from .plugins.registry import installed as installed
 from .plugins.registry import load as load
 from .plugins.registry import progress as progress
 from .results.layout import result_columns as result_columns
+from .results.layout import shared_headers as shared_headers
 from .results.result import Result as Result
 from .results.row_scores import RowScores as RowScores

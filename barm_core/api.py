@@ -2,16 +2,13 @@
 
 from typing import Any
 
-import polars as pl
-
 from .contracts.matrices import BlockingMatrix
 from .contracts.plan import Plan
-from .flow.model import Model
 from .flow.options import Options
 from .flow.prepare import plan_for
 from .io.inputs import read_all
 from .job import Job
-from .results.given_pairs import GivenPairs
+from .plugins import registry
 from .results.result import Result
 
 
@@ -28,14 +25,7 @@ def dedupe(*tables: Any, **options: Any) -> Result:
 def score(*tables: Any, pairs: Any, **options: Any) -> Any:
     """Judge the `pairs`, a table of `left_id` and `right_id`: across two tables, or within one."""
     job = Job.of(*tables, **options)
-    return job.inputs[0].hand_back(judge(job, pairs)[0])
-
-
-def judge(job: Job, pairs: Any) -> tuple[pl.DataFrame, Model]:
-    """The pairs join the candidates of a whole run, so that they have rivals. Returns their scores, and the model."""
-    given = GivenPairs.read(pairs, job.table, [each.name for each in job.inputs])
-    run = job.resolved(job.block() | BlockingMatrix.from_pairs(job.table, given.rows.left, given.rows.right))
-    return given.judged_by(run), Result(job.inputs, run, job.options).model
+    return job.inputs[0].hand_back(registry.answer("barm_judge", job=job, pairs=pairs))
 
 
 def block(*tables: Any, **options: Any) -> BlockingMatrix:

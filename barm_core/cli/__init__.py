@@ -12,7 +12,7 @@ import click
 
 from ..basics.errors import BarmError, PluginError, without_passwords
 from ..plugins import registry
-from . import jobs, plugins, score
+from . import jobs, plugins
 
 
 class Shell(click.Group):
@@ -72,5 +72,5 @@ def main(debug: bool) -> None:
     atexit.register(gc.freeze)
 
 
-for _command in (jobs.link, jobs.dedupe, score.score, jobs.plan, jobs.block, plugins.plugins):
+for _command in (jobs.link, jobs.dedupe, jobs.plan, jobs.block, plugins.plugins):
     main.add_command(_command)

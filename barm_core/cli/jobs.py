@@ -1,14 +1,13 @@
 """The commands that take tables."""
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
 from typing import Any
 
 import click
 
 import barm_core as barm
-
-from .progress import progress_bars
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
@@ -77,6 +76,10 @@ _running = _together(
     click.option("--save-model", metavar="FILE", help="Save what this run learns."),
     click.option("-q", "--quiet", is_flag=True, help="Show no progress and no summary."),
 )
+
+
+def progress_bars(shown: bool = True) -> AbstractContextManager[None]:
+    return (barm.hooks().barm_show_progress() if shown else None) or nullcontext()
 
 
 def check_command(tables: Sequence[str], options: dict[str, Any], *outputs: str | None, resuming: bool = False) -> None:

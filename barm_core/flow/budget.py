@@ -44,11 +44,8 @@ class Budget:
 def budget_for(limit: int | None, inputs: Sequence[Input], plan: Plan, linking: bool) -> Budget:
     if limit is None:
         return Budget()
-    estimate: Budget | None = registry.hooks().barm_budget(inputs=inputs, plan=plan, linking=linking)
-    if estimate is None:
-        raise registry.unanswered(
-            "barm_budget", "no plugin can tell how much memory this run takes; leave out --memory"
-        )
+    otherwise = "no plugin can tell how much memory this run takes; leave out --memory"
+    estimate: Budget = registry.answer("barm_budget", otherwise, inputs=inputs, plan=plan, linking=linking)
     return evolve(estimate, limit=limit)
 
 

@@ -21,7 +21,6 @@ from .budget import Budget, budget_for
 from .cluster import resolve
 from .compare import Comparer
 from .feedback import feed_back
-from .fingerprints import Fingerprints
 from .model import Model
 from .options import Options
 from .precision import precise_enough
@@ -76,7 +75,7 @@ class Flow:
         registry.progress("Preparing the columns")
         labels = options.labels if isinstance(options.labels, Labels) else Labels.read(options.labels)
         plan = plan_for(evolve(options, labels=labels), inputs, linking)
-        labels = Fingerprints(inputs, plan, linking).followed(labels)
+        labels = labels.followed(inputs, plan, linking)
         budget = budget_for(options.memory, inputs, plan, linking)
         with budget.kept():
             table = stack(inputs, plan, linking, labels.ids)

@@ -20,9 +20,8 @@ def plan_for(options: Options, inputs: Sequence[Input], linking: bool) -> Plan:
     """The plan that the options name, or else a planner's, with the other options applied to it."""
     plan = options.model.plan if options.model else options.plan
     flat = [given.flat(options.named_columns) for given in inputs]
-    plan = plan or registry.hooks().barm_plan(inputs=flat, options=options, linking=linking)
-    if plan is None:
-        raise registry.unanswered("barm_plan", "no plugin wrote a plan for these tables; pass one with --plan")
+    otherwise = "no plugin wrote a plan for these tables; pass one with --plan"
+    plan = plan or registry.answer("barm_plan", otherwise, inputs=flat, options=options, linking=linking)
     if options.preset:
         presets = {name: apply for offer in registry.hooks().barm_presets() for name, apply in offer.items()}
         if options.preset not in presets:

@@ -39,10 +39,13 @@ class Input:
         library = type(data).__module__.partition(".")[0]
         try:
             if library == "pandas":
-                from . import pandas_frames
-
                 original = data.to_frame() if data.ndim == 1 else data
-                return cls(name, pandas_frames.to_polars(original), library, original=original)
+                return cls(
+                    name,
+                    registry.answer("barm_frames", library=library).to_polars(original),
+                    library,
+                    original=original,
+                )
             frame = data.collect() if isinstance(data, pl.LazyFrame) else pl.DataFrame(data, strict=False)
         except (ImportError, TypeError, ValueError, pl.exceptions.PolarsError) as error:
             raise BarmError(f"cannot read {name} as a table: {error}") from error
@@ -77,9 +80,7 @@ class Input:
 
     def hand_back(self, frame: pl.DataFrame) -> Any:
         if self.library == "pandas":
-            from . import pandas_frames
-
-            return pandas_frames.from_polars(frame)
+            return registry.answer("barm_frames", library=self.library).from_polars(frame)
         return frame.to_arrow() if self.library == "pyarrow" else frame
 
 

@@ -10,7 +10,9 @@ from attrs import evolve, field, frozen
 from ..basics.arrays import Floats, Mask
 from ..basics.errors import BarmError
 from ..contracts.matrices import PositioningMatrix
+from ..contracts.plan import Plan
 from ..contracts.table import Table
+from ..plugins import registry
 from .inputs import Input
 
 _VERDICTS = {"1": "match", "true": "match", "0": "non-match", "false": "non-match", "?": "uncertain"}
@@ -29,7 +31,7 @@ class Labels:
         factory=lambda: pl.DataFrame(schema=dict.fromkeys(["left_id", "right_id", "verdict", "origin"], pl.String))
     )
     discarded: frozenset[tuple[int, str]] = frozenset()
-    fingerprinted: pl.DataFrame | None = None  # the lines as they were read, if `Fingerprints` can follow their records
+    fingerprinted: pl.DataFrame | None = None  # the lines as they were read, if they hold their records' fingerprints
 
     @classmethod
     def read(cls, data: Any) -> Self:
@@ -54,6 +56,11 @@ class Labels:
         stamps = [given.text(name) for name in given.frame.columns if name in ("left_fingerprint", "right_fingerprint")]
         lines = ids.with_columns(*stamps, label=label, origin=origin).drop_nulls("label") if stamps else None
         return cls(rows.filter(pl.col("verdict") != _DISCARDED), discarded, lines)
+
+    def followed(self, inputs: Sequence[Input], plan: Plan, linking: bool) -> "Labels":
+        """With the row numbers that fingerprinted records have now."""
+        asked = {"labels": self, "inputs": inputs, "plan": plan, "linking": linking}
+        return self if self.fingerprinted is None else registry.answer("barm_follow_labels", **asked)
 
     @property
     def ids(self) -> set[str]:

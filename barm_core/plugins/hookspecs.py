@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 import pluggy
 
 if TYPE_CHECKING:
+    from contextlib import AbstractContextManager
+
     import click
     import numpy as np
     import polars as pl
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
     from ..flow.budget import Budget
     from ..flow.options import Options
     from ..io.inputs import Input
+    from ..io.labels import Labels
     from ..job import Job
     from ..results.result import Result
 
@@ -127,3 +130,28 @@ def barm_flag_rows(result: Result) -> pl.Series | None:
 @hookspec(firstresult=True)
 def barm_flag_matches(result: Result, pairs: PositioningMatrix, scores: NDArray[np.float64]) -> pl.Series | None:
     """For each of these matches, why it deserves a look, or null."""
+
+
+@hookspec(firstresult=True)
+def barm_show_progress() -> AbstractContextManager[None] | None:
+    """A context in which a command's progress is shown."""
+
+
+@hookspec(firstresult=True)
+def barm_frames(library: str) -> Any:
+    """An object with `to_polars` and `from_polars` for this library's frames, and a result's `pairs` and `entities`."""
+
+
+@hookspec(firstresult=True)
+def barm_estimator(estimator: Any) -> Any:
+    """A record matcher made of this classifier in scikit-learn's style."""
+
+
+@hookspec(firstresult=True)
+def barm_judge(job: Job, pairs: Any) -> pl.DataFrame | None:
+    """Serve `score`: these pairs, with a `score` and a `match` each."""
+
+
+@hookspec(firstresult=True)
+def barm_follow_labels(labels: Labels, inputs: Sequence[Input], plan: Plan, linking: bool) -> Labels | None:
+    """Labels that hold fingerprints, with the row numbers that their records have now."""

@@ -14,7 +14,7 @@ from stevedore import DriverManager
 from ..basics.errors import BarmError, PluginError, blame, plugin_name, unknown
 from . import hookspecs
 from .catalogue import in_catalogue, installer
-from .unpackaged import adapted
+from .unpackaged import adapted, is_estimator
 
 if TYPE_CHECKING:
     from ..contracts.plan import Step
@@ -104,7 +104,10 @@ def load(kind: str, given: Any, /, **options: Any) -> Any:
             return structure(options, plugin, f"the options of the {kind} {name!r}")
         if options and not isinstance(plugin, type):
             raise BarmError(f"the {kind} {name!r} has no options; leave out {min(options)!r}")
-        return adapted(kind, name, plugin(**options) if isinstance(plugin, type) else plugin)
+        made = plugin(**options) if isinstance(plugin, type) else plugin
+        if is_estimator(kind, made) and hasattr(made, "predict"):
+            return answer("barm_estimator", estimator=made)
+        return adapted(kind, name, made)
 
 
 def load_for(kind: str, step: "Step", method: str) -> Any:
@@ -128,12 +131,16 @@ def missing(kind: str, name: str) -> PluginError:
     return PluginError(f"{unknown(what, name, installed(kind))} (or pip install the package that provides it)")
 
 
-def unanswered(hook: str, otherwise: str) -> BarmError:
-    """The error for a hook that a run cannot do without: how to install our plugin that answers it, or what broke."""
+def answer(
+    hook: str, otherwise: str = "a plugin was installed after this process began; start it again", /, **arguments: Any
+) -> Any:
+    """Ask a hook that a run cannot do without. With no answer, say how to install our plugin for it, or what broke."""
+    if (found := getattr(hooks(), hook)(**arguments)) is not None:
+        return found
     folders = in_catalogue("answers").get(hook)
     for name in (name for name, own in catalogued("hooks").items() if own == folders):
         find("hooks", name)
-    return PluginError(otherwise)
+    raise PluginError(otherwise)
 
 
 def register_hooks(manager: pluggy.PluginManager, name: str) -> None:

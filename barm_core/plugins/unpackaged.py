@@ -16,17 +16,19 @@ _METHODS = {
 }
 
 
+def is_estimator(kind: str, given: Any) -> bool:
+    """Whether it is in scikit-learn's style, which a plugin adapts."""
+    return kind == "record matcher" and hasattr(given, "get_params")
+
+
 def adapted(kind: str, name: str, given: Any) -> Any:
     """The object as a plugin of this kind."""
-    from .adapters import Classifier, Function  # listing plugins does not need numpy
+    from .adapters import Function  # listing plugins does not need numpy
 
-    if kind == "record matcher" and hasattr(given, "get_params"):  # an estimator in scikit-learn's style
-        if hasattr(given, "predict"):
-            return Classifier(given)
-    elif any(hasattr(given, method) for method in _METHODS.get(kind, ())):
+    if any(hasattr(given, method) for method in _METHODS.get(kind, ())) and not is_estimator(kind, given):
         return copy.deepcopy(given) if kind == "record matcher" else given  # each model keeps what it learnt
-    elif kind == "value matcher" and callable(given):
+    if kind == "value matcher" and callable(given):
         return Function(given)
-    elif kind == "blocker" and callable(given):
+    if kind == "blocker" and callable(given):
         return SimpleNamespace(block=given)
     raise BarmError(f"{name} cannot serve as a {kind}; pass a plugin's name, or an object that fits the protocol")

@@ -38,20 +38,16 @@ class Result:
     @cached_property
     def pairs(self) -> Any:
         """The matches: `left_id`, `right_id`, `score`, `review`, then both records side by side."""
-        if not self._from_pandas:
-            return self.inputs[0].hand_back(self._side_by_side())
-        from . import pandas_layout
-
-        return pandas_layout.pairs(self._side_by_side(), self._listed, self.inputs, self.plan, self.table.linking)
+        if self._frames:
+            return self._frames.pairs(self._side_by_side(), self._listed, self.inputs, self.plan, self.table.linking)
+        return self.inputs[0].hand_back(self._side_by_side())
 
     @cached_property
     def entities(self) -> Any:
         """Every input row, in order, with its `cluster`, `score` and `review`."""
-        if not self._from_pandas:
-            return self.inputs[0].hand_back(self._with_entities())
-        from . import pandas_layout
-
-        return pandas_layout.entities(self._with_entities(), self.inputs, self.written.width)
+        if self._frames:
+            return self._frames.entities(self._with_entities(), self.inputs, self.written.width)
+        return self.inputs[0].hand_back(self._with_entities())
 
     @cached_property
     def summary(self) -> str:
@@ -156,15 +152,13 @@ class Result:
         return self._review().merged(rules, default, output)
 
     def _review(self) -> Any:
-        if review := registry.hooks().barm_review(result=self):
-            return review
-        raise registry.unanswered(
-            "barm_review", "the plugin for reviews was installed after this process began; start it again"
-        )
+        return registry.answer("barm_review", result=self)
 
     @property
-    def _from_pandas(self) -> bool:
-        return all(given.original is not None for given in self.inputs)
+    def _frames(self) -> Any:
+        """The adapter that lays results out from the user's own frames, if every table came as one."""
+        are_adapted = all(given.original is not None for given in self.inputs)
+        return are_adapted and registry.answer("barm_frames", library=self.inputs[0].library)
 
     @cached_property
     def _listed(self) -> pl.DataFrame:

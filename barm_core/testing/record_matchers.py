@@ -9,7 +9,6 @@ from attrs import evolve
 
 from ..basics.arrays import Floats, Mask
 from ..contracts.matrices import MatchingMatrix
-from ..plugins.adapters import Classifier
 from . import samples
 from .subject import Subject, require, require_same, stored
 
@@ -119,7 +118,7 @@ def save_and_load(subject: Subject) -> None:
     """
     matching, labels = samples.lesson(subject.sample)
     matcher, restored, asked = _fit(subject.new(), matching, labels), subject.new(), _unseen(matching)
-    if not isinstance(matcher, Classifier):  # which is never stored
+    if not hasattr(matcher, "estimator"):  # an adapted classifier is never stored
         restored.restore(stored(matcher.dump()))
         require_same(_predict(matcher, asked), _predict(restored, asked), "after loading")
 

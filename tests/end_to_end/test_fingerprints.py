@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 import barm_core as barm
-from barm_questions import Dataset, Session
+from barm_questions import Dataset, Fingerprints, Session
 
 NAMES = ["Orla Venn", "Ivo Lund", "Mara Quill", "Tom Reed", "Ada Frost", "Ada Frost"]
 PEOPLE = pl.DataFrame({"name": NAMES, "city": ["Leeds", "Oslo", "Bath", None, "York", "York"]})
@@ -39,7 +39,7 @@ def test_a_run_and_a_later_session_follow_the_records(tmp_path, count, dedupe):
 
 def test_identical_records_that_were_told_apart_stay_so():
     job = barm.Job.of(PEOPLE)
-    labels = barm.Fingerprints(job.inputs, job.plan, False).stamp(
+    labels = Fingerprints(job.inputs, job.plan, False).stamp(
         pl.DataFrame({"left_id": "5", "right_id": "6", "label": "0"})
     )
     assert barm.dedupe(MOVED, labels=labels).entities["cluster"].n_unique() == len(MOVED)

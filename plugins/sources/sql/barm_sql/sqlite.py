@@ -63,7 +63,10 @@ class SQLite(Database):
         place = nullcontext(path) if path.exists() else whole_file(path) if purpose == "write" else nullcontext(None)
         try:
             # Not opened read-only, because a reader may have to undo a write that was killed.
-            with place as file, closing(sqlite3.connect(file.absolute() if file else ":memory:", 30)) as connection:
+            with (
+                place as file,
+                closing(sqlite3.connect(file.absolute() if file else ":memory:", timeout=30)) as connection,
+            ):
                 if file != path:  # a draft needs no journal, and a full disk would leave one behind
                     connection.execute("PRAGMA journal_mode = MEMORY")
                 connection.execute("PRAGMA query_only = 1" if purpose == "read" else "BEGIN IMMEDIATE")

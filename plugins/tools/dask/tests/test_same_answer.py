@@ -8,6 +8,7 @@ import barm_core as barm
 import barm_dask
 import barm_ids
 from barm_core.flow import train as sampling
+from barm_questions import Fingerprints
 
 
 @pytest.fixture
@@ -51,7 +52,7 @@ def test_several_sources_with_labels_and_a_saved_model(same_answer, people):
 def test_labels_by_row_number_are_checked_against_their_fingerprints(same_answer, people):
     job = barm.Job.of(table := people.drop("id")[:900])
     labels = pl.DataFrame({"left_id": ["1"], "right_id": ["800"], "label": ["1"]})
-    labels = barm.Fingerprints(job.inputs, job.plan, linking=False).stamp(labels)
+    labels = Fingerprints(job.inputs, job.plan, linking=False).stamp(labels)
     _, result = same_answer("dedupe", table, partition_rows=500, labels=labels)
     assert result.entities["cluster"][799] == 1
 

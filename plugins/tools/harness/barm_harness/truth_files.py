@@ -69,7 +69,7 @@ def _decided(frame: pl.DataFrame, name: str, job: barm.Job) -> pl.DataFrame:
     """The pairs labelled 1 or 0, without those of a discarded record."""
     linking = job.table.linking
     try:
-        labels = barm.Fingerprints(job.inputs, job.plan, linking).followed(barm.Labels.read(frame))
+        labels = barm.Labels.read(frame).followed(job.inputs, job.plan, linking)
     except BarmError as error:
         raise BarmError(str(error).replace("the labels", name)) from error
     left, right = ([id_ for side, id_ in labels.discarded if side == end or not linking] for end in (0, 1))

@@ -2,6 +2,7 @@ from .answers import Answers as Answers
 from .dataset import Dataset as Dataset
 from .display import printable as printable
 from .display import shortened as shortened
+from .fingerprints import Fingerprints as Fingerprints
 from .learner import Learner as Learner
 from .loop import LabellingLoop as LabellingLoop
 from .measure_set import MeasureSet as MeasureSet

@@ -16,6 +16,8 @@ from attrs import asdict, evolve, frozen
 import barm_core as barm
 from barm_core import BarmError, Rows
 
+from .fingerprints import Fingerprints
+
 if TYPE_CHECKING:
     from barm_text import Corpus
 
@@ -136,8 +138,8 @@ class Dataset:
         return self.members["name"].gather(self.firsts)
 
     @cached_property
-    def fingerprints(self) -> barm.Fingerprints:
-        return barm.Fingerprints(self.job.inputs, self.job.plan, self.table.linking)
+    def fingerprints(self) -> Fingerprints:
+        return Fingerprints(self.job.inputs, self.job.plan, self.table.linking)
 
     @cached_property
     def weights(self) -> dict[str, float]:

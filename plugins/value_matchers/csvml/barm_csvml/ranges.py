@@ -29,7 +29,8 @@ class Date:
         # A month or day that the calendar lacks counts as not given.
         has_month = (month >= 1) & (month <= 12)
         months = ((year - 1970) * 12 + has_month * (month - 1)).astype("datetime64[M]")
-        has_day = has_month & ((months.astype("datetime64[D]") + day - 1).astype("datetime64[M]") == months)
+        dates = months.astype("datetime64[D]") + (day - 1).astype("timedelta64[D]")
+        has_day = has_month & (dates.astype("datetime64[M]") == months)
         days = np.where(year > 0, months.astype("datetime64[D]").astype(np.float64) + has_day * (day - 1), np.nan)
         precision = np.select([has_day, has_month], [_DAY, _MONTH], _YEAR)
         times = _in_each_unit(days)

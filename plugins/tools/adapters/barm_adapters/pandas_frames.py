@@ -1,4 +1,4 @@
-"""Results for pandas. The user's own columns are taken from their frames, so that index and types survive."""
+"""pandas frames to Polars, and results back. The user's columns come from their frames, to keep index and types."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,9 +6,34 @@ from typing import Any
 import pandas as pd  # type: ignore[import-untyped, unused-ignore]
 import polars as pl
 
-from ..contracts.plan import Plan
-from ..io.inputs import Input
-from .layout import PAIR_COLUMNS, shared_headers
+from barm_core import Input, Plan, leaves, shared_headers
+
+
+def to_polars(frame: Any) -> pl.DataFrame:
+    """Whatever is not a number, a truth value, a time or a list is compared as text."""
+    if not frame.columns.is_unique:
+        raise ValueError(f"it has two columns named {frame.columns[frame.columns.duplicated()][0]!r}; rename one")
+    others = [column for column, kind in frame.dtypes.items() if kind.kind not in "biufM"]
+    lists = [column for column in others if frame[column].dropna().head(1).map(pd.api.types.is_list_like).any()]
+    table = pl.from_pandas(frame.astype(dict.fromkeys(others, "string")))
+    return table.with_columns(_nested(frame[column]) for column in lists)
+
+
+def _nested(column: Any) -> pl.Series:
+    """Lists of text, or a struct if every cell is a dict."""
+    cells = column.astype(object).where(column.notna(), None)
+    if all(isinstance(cell, dict) for cell in column.dropna()) and any(cells):
+        return to_polars(pd.DataFrame([cell or {} for cell in cells], dtype=object)).to_struct(str(column.name))
+    return pl.Series(str(column.name), [list(leaves(cell)) for cell in cells], pl.List(pl.String))
+
+
+def from_polars(frame: pl.DataFrame) -> Any:
+    """A gap would turn whole numbers into floats, which round long ones, and truth values into objects."""
+    result = frame.to_pandas()
+    for column in frame:
+        if column.has_nulls() and (column.dtype.is_integer() or column.dtype == pl.Boolean):
+            result[column.name] = column.to_pandas(use_pyarrow_extension_array=True).convert_dtypes()
+    return result
 
 
 def entities(result: pl.DataFrame, inputs: Sequence[Input], added: int) -> Any:
@@ -23,7 +48,7 @@ def pairs(result: pl.DataFrame, members: pl.DataFrame, inputs: Sequence[Input], 
         for given, source in zip(inputs, plan.sources, strict=True)
     ]
     sides = bodies if linking else [_stacked(None, inputs, bodies)] * 2
-    blocks = [result[list(PAIR_COLUMNS)].to_pandas()]
+    blocks = [result[["left_id", "right_id", "score", "review"]].to_pandas()]
     for side, body, start in zip(("left", "right"), sides, (0, len(bodies[0]) * linking), strict=True):
         rows = (members[f"{side}_member"].cast(pl.Int64) - start).fill_null(-1).to_numpy()
         records = _allowing_gaps(body) if (rows < 0).any() else body

@@ -6,9 +6,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
-from ..plugins import registry
-from ..plugins.hookspecs import hookimpl
-
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID
 
@@ -21,8 +18,7 @@ class FirstRun:
     def __init__(self) -> None:
         self._accepted = self._said = False
 
-    @hookimpl
-    def barm_progress(self, stage: str) -> None:
+    def update(self, stage: str, done: int, total: int) -> None:
         self._accepted |= stage not in ("Reading", "Preparing the columns", _COMPILING)
         if stage == _COMPILING and self._accepted and not self._said:
             self._said = True
@@ -38,8 +34,7 @@ class Bars:
         self._current = ""
         self._lock = threading.Lock()
 
-    @hookimpl
-    def barm_progress(self, stage: str, done: int, total: int) -> None:
+    def update(self, stage: str, done: int, total: int) -> None:
         if stage == _COMPILING:
             return
         with self._lock:
@@ -52,15 +47,16 @@ class Bars:
             self._current = stage
 
 
+watchers: list[FirstRun | Bars] = []
+
+
 @contextmanager
-def progress_bars(shown: bool = True) -> Iterator[None]:
+def shown() -> Iterator[None]:
     with ExitStack() as stack:
-        watchers: list[object] = [FirstRun()] if shown else []
-        if shown and sys.stderr.isatty():
+        stack.callback(watchers.clear)
+        watchers.append(FirstRun())
+        if sys.stderr.isatty():
             watchers.append(Bars(stack.enter_context(_display())))
-        for watcher in watchers:
-            registry.manager().register(watcher)
-            stack.callback(registry.manager().unregister, watcher)
         yield
 
 

@@ -5,11 +5,7 @@ from functools import cached_property
 import polars as pl
 from attrs import frozen
 
-from ..basics.errors import BarmError
-from ..contracts.plan import Plan
-from ..io.inputs import Input
-from ..io.labels import Labels
-from .ordering import content_keys
+from barm_core import BarmError, Input, Labels, Plan, content_keys
 
 _SIDES = "left", "right"
 

@@ -1,0 +1,1 @@
+"""pandas frames as tables, and scikit-learn classifiers as record matchers."""

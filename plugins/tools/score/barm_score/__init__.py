@@ -1,0 +1,1 @@
+"""Judges the pairs that the user names."""
