@@ -59,6 +59,8 @@ def test_the_catalogue_says_what_each_plugin_offers_and_needs():
     for folder in FOLDERS:
         listed = {key: set(values) for key, values in catalogue[place(folder)].items()}
         assert listed.pop("needs", set()) == set(map(place, needs(folder))), folder.name
+        for hook in listed.pop("answers", ()):
+            assert f"def {hook}(" in next(folder.glob("barm_*/hooks.py")).read_text(encoding="utf-8")
         groups = project(folder).get("entry-points", {})
         assert listed == {group.removeprefix("barm."): set(points) for group, points in groups.items()}, folder.name
 
