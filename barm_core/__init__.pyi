@@ -8,6 +8,7 @@ from .basics.arrays import Mask as Mask
 from .basics.arrays import Rows as Rows
 from .basics.arrays import Scores as Scores
 from .basics.arrays import by_group as by_group
+from .basics.arrays import components as components
 from .basics.arrays import log_odds as log_odds
 from .basics.arrays import probability as probability
 from .basics.errors import BarmError as BarmError
@@ -28,6 +29,7 @@ from .contracts.cells import leaves as leaves
 from .contracts.coded import Coded as Coded
 from .contracts.constraints import Constraints as Constraints
 from .contracts.constraints import disagreeing as disagreeing
+from .contracts.constraints import same_by_rule as same_by_rule
 from .contracts.constraints import values_to_agree as values_to_agree
 from .contracts.matrices import BlockingMatrix as BlockingMatrix
 from .contracts.matrices import Column as Column
@@ -42,12 +44,12 @@ from .contracts.plan import Plan as Plan
 from .contracts.plan import Prior as Prior
 from .contracts.plan import SourcePlan as SourcePlan
 from .contracts.plan import Step as Step
+from .contracts.plan import Synonym as Synonym
 from .contracts.statistics import Counts as Counts
 from .contracts.statistics import Statistics as Statistics
 from .contracts.table import Table as Table
 from .flow.budget import Budget as Budget
 from .flow.budget import memory_size as memory_size
-from .flow.cluster import components as components
 from .flow.cluster import weigh_and_cluster as weigh_and_cluster
 from .flow.compare import Comparer as Comparer
 from .flow.job import Stages as Stages
@@ -59,7 +61,9 @@ from .flow.ordering import content_keys as content_keys
 from .flow.precision import tally_matches as tally_matches
 from .flow.prepare import check_installed as check_installed
 from .flow.prepare import plan_for as plan_for
+from .flow.rules import rule_blockers as rule_blockers
 from .flow.stacking import stack as stack
+from .flow.synonyms import in_other_words as in_other_words
 from .flow.train import training_pairs as training_pairs
 from .io.inputs import Input as Input
 from .io.labels import Labels as Labels

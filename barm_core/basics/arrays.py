@@ -27,3 +27,19 @@ def log_odds(chance: Floats) -> Floats:
 def by_group(groups: Rows) -> NDArray[np.int64]:
     """The stable `argsort` of numbers that are not negative, several times as fast."""
     return np.sort(groups.astype(np.int64) << 32 | np.arange(len(groups))) & 0xFFFFFFFF
+
+
+def components(rows: int, left: Rows, right: Rows) -> Rows:
+    """For each row, the first row that a chain of these pairs connects it to.
+
+    Importing SciPy's `connected_components` alone takes a quarter of a small run.
+    """
+    first = np.arange(rows, dtype=np.int32)
+    while len(left):
+        np.minimum.at(first, np.maximum(left, right), np.minimum(left, right))
+        while not np.array_equal(further := first.take(first), first):
+            first = further
+        left, right = first.take(left), first.take(right)
+        apart = np.flatnonzero(left != right)
+        left, right = left.take(apart), right.take(apart)
+    return first

@@ -41,6 +41,8 @@ planning_options = _together(
     click.option("--ignore", multiple=True, metavar="COL", help="Leave a column out of the evidence."),
     click.option("--match", multiple=True, metavar="A=B", help="Compare column A with B. A+B joins columns."),
     click.option("--entity", metavar="COL", help="The column that names the thing. The others may vary."),
+    click.option("--kind", multiple=True, metavar="COL=KIND", help="Read and compare a column as this kind."),
+    click.option("--synonyms", metavar="FILE", help="Words to read as others: value, means and perhaps column."),
     click.option("--encoding", multiple=True, metavar="NAME", help="A text file's encoding: for all, or for each."),
     click.option("--sheet", multiple=True, metavar="NAME", help="A workbook's sheet: for all, or for each."),
     click.option("--plan", metavar="FILE", help="Follow this plan, as `barm plan` prints it."),
@@ -54,6 +56,7 @@ matching_options = _together(
     click.option("--threshold", type=float, metavar="P", help="The score that a match needs.  [default: the plan's]"),
     click.option("--min-precision", type=float, metavar="P", help="Raise the threshold until this share is right."),
     click.option("--must-agree", multiple=True, metavar="COL", help="Never join two values of this column."),
+    click.option("--same", multiple=True, metavar="COL", help="Always join rows that share a value of this column."),
     click.option(
         "--duplicates",
         multiple=True,
@@ -84,7 +87,11 @@ def progress_bars(shown: bool = True) -> AbstractContextManager[None]:
 
 def check_command(tables: Sequence[str], options: dict[str, Any], *outputs: str | None, resuming: bool = False) -> None:
     """Refuse outputs that would replace one of the tables, or a file that the options name."""
-    read = [*tables, *options.get("blocks", ()), *(options.get(name) for name in ("plan", "labels", "model"))]
+    read = [
+        *tables,
+        *options.get("blocks", ()),
+        *(options.get(name) for name in ("plan", "labels", "model", "synonyms")),
+    ]
     barm.check_outputs(outputs, read, resuming)
 
 

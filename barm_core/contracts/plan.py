@@ -19,13 +19,24 @@ Plugin = Any  # a plugin's name or, in Python, an unpackaged object
 class Attribute:
     """One member of the universal attribute set. Only `evidence` is blocked on unless a step asks for more.
 
-    No entity holds two values of an attribute that `must_agree`.
+    No entity holds two values of an attribute that `must_agree`. Rows that share a value of one marked `same`
+    are one entity.
     """
 
     name: str
     kind: str = "text"
     role: Literal["evidence", "context", "carried"] = "evidence"
     must_agree: bool = False
+    same: bool = False
+
+
+@frozen
+class Synonym:
+    """The whole words `value` are read as `means`: in one attribute, or in all."""
+
+    value: str
+    means: str
+    attribute: str | None = None
 
 
 @frozen
@@ -128,6 +139,7 @@ class Plan:
     base_log_odds: float = 0.0
     attributes: tuple[Attribute, ...]
     naming: tuple[str, ...] = ()
+    synonyms: tuple[Synonym, ...] = ()
     blockers: tuple[Step, ...] = field(validator=validators.min_len(1))
     feedback: Step | None = None
     comparisons: tuple[Comparison, ...]
@@ -141,6 +153,7 @@ class Plan:
         if len(set(names)) < len(names):
             raise BarmError(f"two attributes are named {max(names, key=names.count)!r}; rename one")
         used = [name for comparison in self.comparisons for name in comparison.attributes]
+        used += [synonym.attribute for synonym in self.synonyms if synonym.attribute]
         for name in [*used, *self.naming, *(name for source in self.sources for name in source.columns)]:
             if name not in names:
                 raise unknown("attribute", name, names)
@@ -164,7 +177,13 @@ class Plan:
             raise BarmError(f"{where} is not valid TOML: {error}; mend that line") from error
         if (version := data.pop("version", PLAN_VERSION)) not in (1, PLAN_VERSION):
             raise BarmError(f"{where} has format {version}, and this BARM reads {PLAN_VERSION}; upgrade to open it")
-        plan = structure(data, cls, where)
+        compared_as, plan = data.pop("compared_as", {}), structure(data, cls, where)
+        for attribute in plan.attributes if isinstance(compared_as, dict) else ():
+            if (kind := compared_as.get(attribute.name, attribute.kind)) != attribute.kind:
+                raise BarmError(
+                    f"{where} gives {attribute.name!r} the kind {attribute.kind}, but its comparisons are for {kind}; "
+                    f"plan again with --kind '{attribute.name}={attribute.kind}', or edit them and `compared_as` too"
+                )
         if version == 1 and plan.comparisons:  # which began with what names the thing
             return evolve(plan, naming=plan.comparisons[0].attributes)
         return plan
@@ -191,7 +210,8 @@ class Plan:
             return table
 
         document = tomlkit.document()
-        for key, value in {"version": PLAN_VERSION, **converter.unstructure(self)}.items():
+        kinds = {attribute.name: attribute.kind for attribute in self.attributes}  # shows a kind that was edited alone
+        for key, value in {"version": PLAN_VERSION, "compared_as": kinds, **converter.unstructure(self)}.items():
             if isinstance(value, list) and key not in ("naming", "sources"):
                 document[key] = tomlkit.array().multiline(True)
                 document[key].extend(map(inline, value))

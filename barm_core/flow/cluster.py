@@ -4,7 +4,7 @@ import threading
 
 import numpy as np
 
-from ..basics.arrays import Floats, Rows
+from ..basics.arrays import Floats, Rows, components
 from ..basics.errors import blame
 from ..basics.parallel import in_parallel, thread_count
 from ..contracts.constraints import Constraints
@@ -16,22 +16,6 @@ from ..plugins.protocols import Clusterer
 
 # Clustering a share of the pairs at a time spreads the work and bounds its memory, but each costs a pass over the rows.
 _LEAST_SHARE, _USUAL_SHARE, _MOST_SHARES = 100_000, 700_000, 16
-
-
-def components(rows: int, left: Rows, right: Rows) -> Rows:
-    """For each row, the first row that a chain of these pairs connects it to.
-
-    Importing SciPy's `connected_components` alone takes a quarter of a small run.
-    """
-    first = np.arange(rows, dtype=np.int32)
-    while len(left):
-        np.minimum.at(first, np.maximum(left, right), np.minimum(left, right))
-        while not np.array_equal(further := first.take(first), first):
-            first = further
-        left, right = first.take(left), first.take(right)
-        apart = np.flatnonzero(left != right)
-        left, right = left.take(apart), right.take(apart)
-    return first
 
 
 def weigh_and_cluster(
@@ -87,5 +71,5 @@ def resolve(
 
 def _strong(pairs: PositioningMatrix, scores: Floats, constraints: Constraints) -> tuple[Rows, Rows]:
     is_strong = scores >= constraints.threshold
-    strong = pairs[is_strong | (constraints.verdicts(pairs) == 1) if constraints.labelled else is_strong]
+    strong = pairs[is_strong | (constraints.verdicts(pairs) == 1) if constraints.has_verdicts else is_strong]
     return strong.left, strong.right

@@ -25,6 +25,7 @@ from .model import Model
 from .options import Options
 from .precision import precise_enough
 from .prepare import check_installed, constraints_of, plan_for
+from .rules import check_rules, rule_blockers
 from .run import Run
 from .stacking import stack
 from .train import on_own_rows, train, training_pairs
@@ -117,6 +118,9 @@ class Flow:
 
     def clustered(self, comparer: Comparer, model: Model, blocking: BlockingMatrix, scores: Floats) -> Run:
         constraints = self.constraints.inferring(model.calibration.duplicate_odds)
+        if rule_blockers(self.plan):
+            check_rules(self.table, self.plan, constraints)
+            constraints = evolve(constraints, with_rules=True)
         return Run(comparer, model, resolve(self.plan, blocking, scores, constraints), constraints)
 
     def at_least_precision(self, run: Run, tally: NDArray[np.int64] | None = None) -> Run:
@@ -136,6 +140,9 @@ class _InMemory:
 
     def block(self) -> None:
         self.blocking = with_labelled(self.flow.block() if self.given is None else self.given, self.flow.constraints)
+        if ruled := block_with(rule_blockers(self.flow.plan), self.flow.table):
+            check_rules(self.flow.table, self.flow.plan, self.flow.constraints)  # before the long work
+            self.blocking = BlockingMatrix.union(self.blocking, *ruled)
         self.flow.budget.check(len(self.blocking))
         self.comparer = self.flow.comparer(self.blocking)
 

@@ -9,7 +9,7 @@ from ..basics.errors import blame
 from ..basics.storage import Location, load_archive, save_archive
 from ..basics.structuring import structure
 from ..contracts.calibration import Calibration
-from ..contracts.constraints import disagreeing
+from ..contracts.constraints import disagreeing, same_by_rule
 from ..contracts.matrices import MatchingMatrix
 from ..contracts.plan import Plan
 from ..contracts.statistics import Statistics
@@ -36,6 +36,7 @@ class Model:
         with blame("record matcher", self.plan.record_matcher.plugin):
             scores = probability(self.calibration.log_odds(matching, self.matcher))
         scores[disagreeing(matching.positions)] = 0
+        scores[same_by_rule(matching.positions)] = 1
         return scores
 
     def save(self, path: Location) -> None:

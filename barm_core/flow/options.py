@@ -10,9 +10,10 @@ from typing import Any, Literal
 from attrs import field, frozen
 
 from ..basics.errors import BarmError, unknown
-from ..contracts.plan import Comparison, Plan, Prior, Step
+from ..contracts.plan import Attribute, Comparison, Plan, Prior, Step, Synonym
 from ..plugins import registry
 from .model import Model
+from .synonyms import read_synonyms
 
 _ANSWERS = {"yes": True, True: True, "no": False, False: False, "infer": None, None: None}
 _UNTRIED = Prior(agreement=1.0, conflict=1.0)  # an added measure has little say until it is learnt to deserve more
@@ -71,15 +72,31 @@ def _bytes(value: str | int | None) -> int | None:
     return int(float(size[1]) * 1024 ** " kmgt".index(size[2] or " "))
 
 
+def _check_kind(attribute: Attribute, where: str) -> None:
+    hooks = registry.hooks()
+    kinds = sorted({kind for offer in hooks.barm_kinds() for kind in offer})
+    has_planner = hooks.barm_column_kind.get_hookimpls()  # without one, no kind is known
+    if has_planner and attribute.kind not in kinds and not hooks.barm_comparisons(attribute=attribute):
+        raise BarmError(f"in {where}, at {attribute.name!r}: {unknown('kind', attribute.kind, kinds)}")
+
+
+def _kinds(value: Mapping[str, str] | Sequence[str] | str | None) -> dict[str, str]:
+    kinds: dict[str, str] = {}
+    for column, _, kind in (pair.rpartition("=") for pair in _column_pairs(value or ())):
+        if not column:
+            raise BarmError(f"--kind {kind} names no column; write COLUMN=KIND, or in Python {{column: kind}}")
+        if kinds.setdefault(column, kind) != kind:
+            raise BarmError(f"--kind makes {column!r} both {kinds[column]} and {kind}; keep one")
+        _check_kind(Attribute(column, kind), "--kind")
+    return kinds
+
+
 def _plan(value: str | Path | Plan | None) -> Plan | None:
     if not isinstance(value, str | Path):
         return value
-    plan, hooks = Plan.load(value), registry.hooks()
-    kinds = sorted({kind for offer in hooks.barm_kinds() for kind in offer})
-    has_planner = hooks.barm_column_kind.get_hookimpls()  # without one, no kind is known
-    for attribute in plan.attributes if has_planner else ():
-        if attribute.kind not in kinds and not hooks.barm_comparisons(attribute=attribute):
-            raise BarmError(f"in {value}, at {attribute.name!r}: {unknown('kind', attribute.kind, kinds)}")
+    plan = Plan.load(value)
+    for attribute in plan.attributes:
+        _check_kind(attribute, str(value))
     return plan
 
 
@@ -97,6 +114,9 @@ class Options:
     entity: str | None = None
     duplicates: tuple[bool | None, ...] = field(default=(), converter=_answers)
     must_agree: tuple[str, ...] = field(default=(), converter=_several)
+    same: tuple[str, ...] = field(default=(), converter=_several)
+    kind: dict[str, str] = field(default=(), converter=_kinds)
+    synonyms: tuple[Synonym, ...] = field(default=None, converter=read_synonyms)
     threshold: float | None = None
     min_precision: float | None = None
     keep: Literal["left", "all"] | None = None
@@ -126,6 +146,8 @@ class Options:
             raise BarmError(
                 "a plan or model has chosen its columns; leave out --ignore, --match and --entity, or edit the plan"
             )
+        if (self.model or self.plan) and self.kind:
+            raise BarmError("a plan or model has chosen its kinds; leave out --kind, or give it to `barm plan`")
 
     def per_source(self, option: Literal["id", "duplicates", "encoding", "sheet"], count: int) -> tuple[Any, ...]:
         """An option's value for each source: given once it holds for all, and None where it is not given."""
@@ -140,7 +162,13 @@ class Options:
     def named_columns(self) -> set[str | None]:
         """A struct that an option names is one column to the planner."""
         matched = (column for pair in self.match for column in re.split("[=+]", pair))
-        return {*self.id, *self.ignore, *matched, *(name for added in self.measure for name in added.attributes)}
+        return {
+            *self.id,
+            *self.ignore,
+            *self.kind,
+            *matched,
+            *(name for added in self.measure for name in added.attributes),
+        }
 
     def reading(self, count: int) -> list[dict[str, Any]]:
         """For each table, the options of its source plugin."""

@@ -1,19 +1,24 @@
 """The first stage: from the user's tables and options to a plan, and to the constraints on its result."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+import polars as pl
 from attrs import evolve
 
 from ..basics.errors import unknown
+from ..contracts.cells import joined
 from ..contracts.constraints import Constraints
-from ..contracts.plan import Attribute, Comparison, Plan, Step
+from ..contracts.plan import Attribute, Comparison, Plan, Step, Synonym
 from ..contracts.table import Table
 from ..io.inputs import Input
 from ..io.labels import Labels
 from ..plugins import registry
 from .options import Options
 from .stacking import source_plans
+
+_SAMPLE = 2000  # distinct values on which a carried column's kind is judged
 
 
 def plan_for(options: Options, inputs: Sequence[Input], linking: bool) -> Plan:
@@ -33,10 +38,12 @@ def plan_for(options: Options, inputs: Sequence[Input], linking: bool) -> Plan:
         for source, id_, declared in zip(source_plans(plan, len(inputs)), ids, duplicates, strict=True)
     )
     plan, feedback = evolve(plan, sources=sources), options.feedback or plan.feedback
-    for column in options.must_agree:
-        plan = _agreeing_on(column, plan, inputs)
+    for rule, columns in {"must_agree": options.must_agree, "same": options.same}.items():
+        for column in columns:
+            plan = _with_rule(rule, column, plan, inputs, options)
     return evolve(
         plan,
+        synonyms=(*plan.synonyms, *_for_attributes(options.synonyms, plan, inputs)),
         min_precision=options.min_precision or plan.min_precision,
         threshold=options.threshold or plan.threshold,
         blockers=options.blocker or plan.blockers,
@@ -63,17 +70,29 @@ def _attributes_by_column(plan: Plan) -> dict[str, str]:
     return known | {attribute.name: attribute.name for attribute in plan.attributes}
 
 
-def _agreeing_on(column: str, plan: Plan, inputs: Sequence[Input]) -> Plan:
+def _with_rule(rule: str, column: str, plan: Plan, inputs: Sequence[Input], options: Options) -> Plan:
     """The plan with this column's attribute marked. A column that is not compared by itself is carried along."""
     name = _attributes_by_column(plan).get(column)
+    mark: dict[str, Any] = {rule: True}
     if name and (name == column or all(len(source.columns.get(name, ())) < 2 for source in plan.sources)):
-        marked = (evolve(known, must_agree=True) if known.name == name else known for known in plan.attributes)
+        marked = (evolve(known, **mark) if known.name == name else known for known in plan.attributes)
         return evolve(plan, attributes=tuple(marked))
-    for given in inputs:
-        given.text(column)  # refuses, with the nearest name, a column that is not there
+    texts = [joined([given.text(column)]) for given in inputs]  # refuses a column that is not there
+    sample = pl.concat(texts).drop_nulls().unique().sort().str.to_lowercase()
+    sample = sample.gather_every(len(sample) // _SAMPLE + 1)
+    kind = options.kind.get(column) or registry.hooks().barm_column_kind(header=column, sample=sample) or "text"
     sources = tuple(evolve(source, columns=source.columns | {column: (column,)}) for source in plan.sources)
-    carried = Attribute(column, role="carried", must_agree=True)
+    carried = Attribute(column, kind, "carried", **mark)
     return evolve(plan, attributes=(*plan.attributes, carried), sources=sources)
+
+
+def _for_attributes(synonyms: Sequence[Synonym], plan: Plan, inputs: Sequence[Input]) -> list[Synonym]:
+    """Those for a column that the plan leaves out have nothing to do."""
+    known, headers = _attributes_by_column(plan), [header for given in inputs for header in given.frame.columns]
+    for column in {synonym.attribute for synonym in synonyms if synonym.attribute} - {*known, *headers}:
+        raise unknown("column for synonyms named", column, headers)
+    used = (synonym for synonym in synonyms if not synonym.attribute or synonym.attribute in known)
+    return [evolve(synonym, attribute=synonym.attribute and known[synonym.attribute]) for synonym in used]
 
 
 def _on_attributes(comparison: Comparison, plan: Plan) -> Comparison:

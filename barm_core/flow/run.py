@@ -22,7 +22,7 @@ class Run:
     @cached_property
     def scores(self) -> Floats:
         """The score of each compared pair, or its label."""
-        if not self.constraints.labelled:
+        if not self.constraints.has_verdicts:
             return self.resolution.scores
         verdicts = self.constraints.verdicts(self.resolution.compared)
         return np.where(np.isnan(verdicts), self.resolution.scores, verdicts)

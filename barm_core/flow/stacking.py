@@ -11,12 +11,13 @@ from ..basics.errors import BarmError
 from ..basics.parallel import in_parallel
 from ..contracts.cells import OR, cell_texts, joined
 from ..contracts.coded import Coded
-from ..contracts.plan import Attribute, Plan, SourcePlan
+from ..contracts.plan import Attribute, Plan, SourcePlan, Synonym
 from ..contracts.statistics import Statistics
 from ..contracts.table import Table
 from ..io.inputs import Input
 from ..plugins import registry
 from .ordering import content_keys
+from .synonyms import in_other_words
 
 
 def source_plans(plan: Plan, count: int) -> tuple[SourcePlan, ...]:
@@ -41,7 +42,7 @@ def stack(
     values, members, sources, rows_so_far = [], [], [], 0
     for number, (given, source) in enumerate(zip(inputs, source_plans(plan, len(inputs)), strict=True)):
         ids = given.ids(source.id)
-        columns = in_parallel(partial(_standardised, given, source, statistics[number]), plan.attributes)
+        columns = in_parallel(partial(_standardised, given, source, plan.synonyms, statistics[number]), plan.attributes)
         named, separate = ids.is_in(list(labelled)), pl.repeat(source.duplicates is False, len(ids), eager=True)
         contents = columns or [Coded.plain(ids.set(~(named | separate), None))]
         first, row = _distinct(contents, ids, separate)
@@ -58,9 +59,11 @@ def stack(
     return Table(stacked, plan.attributes, np.concatenate(sources), pl.concat(members, rechunk=True), linking, frames)
 
 
-def _standardised(given: Input, source: SourcePlan, statistics: Statistics, attribute: Attribute) -> Coded:
+def _standardised(
+    given: Input, source: SourcePlan, synonyms: Sequence[Synonym], statistics: Statistics, attribute: Attribute
+) -> Coded:
     coded = _texts(given, source.columns.get(attribute.name, ()), OR if attribute.name in source.any_of else " ")
-    coded = Coded(coded.values.rename(attribute.name), coded.codes)
+    coded = Coded(in_other_words(coded.values.rename(attribute.name), synonyms, attribute.name), coded.codes)
     standard = registry.hooks().barm_standardise(
         kind=attribute.kind, values=coded.values, counts=coded.counts, statistics=statistics
     )

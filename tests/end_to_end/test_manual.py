@@ -31,7 +31,7 @@ def among_the_examples(cli, books):
 
 
 @pytest.mark.usefixtures("among_the_examples")
-@pytest.mark.parametrize("example", examples("sh", "using", "files"), ids=lambda example: example[:40])
+@pytest.mark.parametrize("example", examples("sh", "rules", "using", "files"), ids=lambda example: example[:40])
 def test_commands(example, cli):
     for line in example.splitlines():
         program, *words = shlex.split(line)

@@ -54,6 +54,7 @@ class Column:
     headers: tuple[str, ...]
     sample: pl.Series
     kind: str
+    stated: str | None = None  # the kind that the user gave it
     alternatives: bool = False  # whether any one of its headers' values may agree
 
     @classmethod

@@ -20,7 +20,9 @@ def gathered(columns: list[Column], join: Callable[..., Column]) -> list[Column]
         family = name if name and (column is name or _holds_aliases(column)) else _family(column) or column
         families.setdefault(family, []).append(column)
     read = {
-        first: evolve(join(*(each.headers[0] for each in (first, *rest))), kind=first.kind, alternatives=True)
+        first: evolve(
+            join(*(each.headers[0] for each in (first, *rest))), kind=first.kind, stated=first.stated, alternatives=True
+        )
         if rest
         else first
         for first, *rest in families.values()

@@ -52,7 +52,7 @@ _PARTS = {
 
 @define(eq=False)
 class Group:
-    """One attribute: a column from each source that has it. `asked` says that the user made the pair."""
+    """One attribute: a column from each source that has it. `asked` says that the user paired it or gave its kind."""
 
     columns: dict[int, Column] = field(factory=dict)
     asked: bool = False
@@ -71,6 +71,10 @@ class Group:
 
     @property
     def kind(self) -> str:
+        if stated := sorted({column.stated for column in self.columns.values() if column.stated}):
+            if len(stated) > 1:
+                raise BarmError(f"--kind makes {self.first.name!r} and its partner {' and '.join(stated)}; keep one")
+            return stated[0]
         if any(len(column.headers) > 1 and column.kind in _PARTS["person_name"] for column in self.columns.values()):
             return "person_name"
         if len(kinds := {column.kind for column in self.columns.values()}) == 1:
@@ -90,12 +94,16 @@ Sampled = TypeVar("Sampled", Group, Column)
 
 def pair_columns(inputs: Sequence[Input], ids: Sequence[str | None], options: Options) -> list[Group]:
     def column(source: int, *headers: str) -> Column:
-        return Column.of(inputs[source], headers)
+        found, stated = Column.of(inputs[source], headers), options.kind.get("+".join(headers))
+        return evolve(found, kind=stated, stated=stated) if stated else found
 
     every_header = [header for given in inputs for header in given.frame.columns]
     for header in options.ignore:
         if header not in every_header:
             raise unknown("column to ignore named", header, dict.fromkeys(every_header))
+    for header in (header for name in options.kind if name not in every_header for header in name.split("+")):
+        if header not in every_header:
+            raise unknown("column for --kind named", header, dict.fromkeys(every_header))
     groups = [
         Group({source: column(source, *headers) for source, headers in _asked(text, inputs).items()}, asked=True)
         for text in options.match
@@ -113,6 +121,8 @@ def pair_columns(inputs: Sequence[Input], ids: Sequence[str | None], options: Op
         groups += [Group({source: left_over}) for left_over in _pair(groups, source, free)]
     for whole in _PARTS:
         _join_parts(groups, whole, column)
+    for group in groups:
+        group.asked |= any(column.stated for column in group.columns.values())
     return [group for group in groups if group.columns] + _keys(groups, inputs, ids)
 
 

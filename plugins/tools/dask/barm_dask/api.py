@@ -118,10 +118,10 @@ def _run(
 
 
 def _with_files_read(keywords: dict[str, Any]) -> dict[str, Any]:
-    """A plan, a model and labels need lie only where the client sees them."""
+    """A plan, a model, labels and synonyms need lie only where the client sees them."""
     options = Options(**keywords)
     labels = options.labels if isinstance(options.labels, Labels) else Labels.read(options.labels)
-    return keywords | {"plan": options.plan, "model": options.model, "labels": labels}
+    return keywords | {"plan": options.plan, "model": options.model, "labels": labels, "synonyms": options.synonyms}
 
 
 def _path(location: Location) -> Path:

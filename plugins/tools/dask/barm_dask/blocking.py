@@ -7,7 +7,18 @@ import numpy as np
 import polars as pl
 from attrs import frozen
 
-from barm_core import BarmError, Counts, Floats, PartitionedBlocker, Statistics, Step, blame, load, ordered_pairs
+from barm_core import (
+    BarmError,
+    Counts,
+    Floats,
+    PartitionedBlocker,
+    Statistics,
+    Step,
+    blame,
+    load,
+    ordered_pairs,
+    rule_blockers,
+)
 
 from . import counting
 from .executor import Executor, Parts
@@ -38,7 +49,7 @@ def candidates(executor: Executor, stacked: Stacked, labelled: pl.DataFrame) -> 
         # Either end's part has one of the two rows already. Taking turns keeps the parts even.
         return pairs, home(pairs["left"].zip_with((pairs["left"] ^ pairs["right"]) % 2 == 0, pairs["right"]))
 
-    chosen = [_pairs_of(executor, stacked, step) for step in stacked.plan.blockers]
+    chosen = [_pairs_of(executor, stacked, step) for step in (*stacked.plan.blockers, *rule_blockers(stacked.plan))]
     repeated = executor.shuffle(to_one_end)
     return executor.persist(lambda part: repeated.read(part).unique().sort("left", "right"))
 

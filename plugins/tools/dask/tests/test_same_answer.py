@@ -83,3 +83,14 @@ def test_ids_last_as_on_one_machine(cluster, saved, tmp_path, people, partition_
     assert_frame_equal(pl.read_parquet(output), result.entities)
     assert_frame_equal(pl.read_csv(changes), listed)
     assert "kept their id" in str(outcome)
+
+
+def test_rules_and_cells_with_several_values(same_answer, people):
+    number = pl.col("id")
+    email = pl.format("a{}@x.example; b{}@x.example", number, number // 2)
+    table = people[:600].with_columns(
+        ledger=pl.when(number % 50 < 2).then(pl.format("L{}", number % 100)), email=pl.when(number < 6).then(email)
+    )
+    rules = {"same": "ledger", "kind": {"city": "label"}, "synonyms": {"Road": "Way"}}
+    _, result = same_answer("dedupe", table, partition_rows=250, **rules)
+    assert result.entities.filter(ledger="L0")["cluster"].n_unique() == 1

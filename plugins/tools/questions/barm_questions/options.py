@@ -27,7 +27,7 @@ def dataset_options(command: Command) -> Command:
     """Add the keywords of `Dataset.read`."""
     return _with(
         text_options(command),
-        *_as_for_a_run("id", "ignore", "match", "encoding", "sheet", "plan", "blocker"),
+        *_as_for_a_run("id", "ignore", "match", "kind", "synonyms", "encoding", "sheet", "plan", "blocker"),
         click.option(
             "--column", multiple=True, metavar="COL", help="Measure only this column. Repeat to join several."
         ),
@@ -37,7 +37,7 @@ def dataset_options(command: Command) -> Command:
 
 def learner_options(command: Command) -> Command:
     """Add the keywords of `Dataset.read` that only a learner's run heeds."""
-    return _with(command, *_as_for_a_run("matcher", "threshold", "must_agree", "duplicates"))
+    return _with(command, *_as_for_a_run("matcher", "threshold", "must_agree", "same", "duplicates"))
 
 
 def pool_options(command: Command) -> Command:

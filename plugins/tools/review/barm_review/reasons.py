@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from attrs import frozen
 
-from barm_core import Result, Rows, probability, values_to_agree
+from barm_core import PositioningMatrix, Result, Rows, in_other_words, probability, same_by_rule, values_to_agree
 from barm_questions import shortened
 
 from .evidence import Evidence
@@ -67,6 +67,10 @@ class PairOutcome:
     @property
     def reason(self) -> str:
         """What decided it, with no figures and no terms of the trade."""
+        return " ".join([self._cause, *self._synonyms()])
+
+    @property
+    def _cause(self) -> str:
         if self._identical:
             alike = "They are identical in every compared column"
             return f"{alike}." if self.matched else f"{alike}, but too much is missing to be sure that they are one."
@@ -88,7 +92,18 @@ class PairOutcome:
                 found.append((record, partners["other"][0], partners["score"][0]))
         return found
 
+    def _synonyms(self) -> list[str]:
+        said = []
+        for name, cell in dict.fromkeys([*self.left.cells.items(), *self.right.cells.items()]):
+            if (read := in_other_words(pl.Series([cell]), self.result.plan.synonyms, name)[0]) != cell and cell:
+                said.append(f"By your synonyms, {shortened(cell, 60)!r} was read as {shortened(read or '', 60)!r}.")
+        return said
+
     def _why_together(self) -> str:
+        table = self.result.table
+        if same_by_rule(PositioningMatrix(table, [self.left.row], [self.right.row]))[0]:
+            shared = " or ".join(attribute.name for attribute in table.attributes if attribute.same)
+            return f"You said that rows which share a value of {shared} are one, and that joins them."
         if self._label == 1:
             return "They are labelled a match, and a label always holds."
         if not self.is_direct:

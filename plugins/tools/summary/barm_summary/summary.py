@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from barm_core import Input, Plan, Result, disagreeing
+from barm_core import Input, Plan, Result, disagreeing, same_by_rule
 
 _HOLDS_DUPLICATES = 0.05  # the share of a source's matched records that repeat an entity
 
@@ -50,6 +50,13 @@ def _caveats(result: Result) -> list[str]:
     if strict := [attribute.name for attribute in plan.attributes if attribute.must_agree]:
         apart = _count(int(disagreeing(result.resolution.compared).sum()), "compared pair")
         lines.append(f"Kept apart for differing in {' or '.join(strict)}: {apart}.")
+    if shared := [attribute.name for attribute in plan.attributes if attribute.same]:
+        ruled = result.resolution.compared[same_by_rule(result.resolution.compared)]
+        joined = int(result.table.counts[np.union1d(ruled.left, ruled.right)].sum())
+        lines.append(f"Joined to other rows for sharing {' or '.join(shared)}: {_count(joined, 'row')}.")
+        if len(torn := ruled[entities[ruled.left] != entities[ruled.right]]):
+            one, other = torn.table.ids.gather([torn.left[0], torn.right[0]])
+            lines.append(f"Labels overruled that for {_count(len(torn), 'pair')}, the first {one!r} and {other!r}.")
     if labelled := constraints.labelled:
         lines.append(f"Used {_count(len(labelled), 'label')}.")
         overruled = labelled[(constraints.labels == 1) & (entities[labelled.left] != entities[labelled.right])]
