@@ -4,6 +4,7 @@ A *member* is an input row, numbered across all the inputs. Identical members sh
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import cached_property
 from pathlib import Path
@@ -78,10 +79,10 @@ class Dataset:
         job = self.job
         return evolve(self, job=evolve(job, table=barm.stack(job.inputs, job.plan, job.table.linking, ids)))
 
-    def run(self, labels: barm.Labels) -> barm.Result:
-        """The whole job afresh, as the command line would run it with these labels."""
+    def job_with(self, labels: barm.Labels) -> barm.Job:
+        """The job afresh, as the command line would plan it with these labels."""
         options = asdict(self.job.options, recurse=False) | {"labels": labels}
-        return barm.Job.of(*self.job.inputs, linking=self.table.linking, **options).run()
+        return barm.Job.of(*self.job.inputs, linking=self.table.linking, **options)
 
     def write(self, result: barm.Result, path: Path) -> None:
         """What `barm link`, `barm dedupe` or `barm mentions` would write."""
@@ -144,11 +145,11 @@ class Dataset:
     @cached_property
     def weights(self) -> dict[str, float]:
         """How much each compared attribute can sway a score, by the plan's priors."""
-        weights = dict.fromkeys(self.table.chosen(), 0.0)
+        weights: dict[str, float] = defaultdict(float)
         for each in self.job.plan.comparisons:
-            for name in weights.keys() & each.attributes:
+            for name in each.attributes:
                 weights[name] += (each.prior.agreement + each.prior.conflict) / len(each.attributes)
-        return weights
+        return dict(weights)
 
     def describe(self, row: int) -> dict[str, str]:
         """What a labeller needs to see of a row, by heading, as the input has it. Its id is in `ids`."""
@@ -169,7 +170,7 @@ class Dataset:
 
     def is_compared(self, heading: str) -> bool:
         """Whether a difference under this heading of `describe` is evidence."""
-        return heading in (("name", "type") if self.corpus else self.table.chosen())
+        return heading in (("name", "type") if self.corpus else self.weights)
 
 
 def _mean_length(values: pl.Series) -> float:

@@ -23,7 +23,9 @@ class Fingerprints:
         if all(source.id for source in self.plan.sources):
             return lines
         for side in _SIDES:
-            found = self._named(lines, side).join(self._records, ["table", "id"], "left", maintain_order="left")
+            named = self._named(lines, side)
+            records = self._records.filter(pl.col("id").is_in(named["id"].implode()))  # quicker than joining them all
+            found = named.join(records, ["table", "id"], "left", maintain_order="left")
             stamps = pl.coalesce("fingerprint", pl.when("numbered").then("fingerprint_right"))
             lines = lines.with_columns(found.select(stamps.alias(f"{side}_fingerprint")))
         return lines

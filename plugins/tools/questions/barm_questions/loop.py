@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import NamedTuple, Self
+from typing import Self
 
 import polars as pl
 from attrs import define, field
@@ -22,12 +22,7 @@ from .session import LABELS, Session
 
 Pair = tuple[int, int]
 
-
-class _Step(NamedTuple):
-    """The question that stood and, if the step answered the learner, whether that corrected the run."""
-
-    question: Pair | None
-    corrected: bool | None = None
+_REPLAN_EVERY = 50  # labels. A planner may choose other steps when there are more of them
 
 
 def _lower_priority() -> None:
@@ -43,8 +38,9 @@ class LabellingLoop:
     session: Session
     learner: Learner
     _asked: Pair | None = field(default=None, init=False)
-    _steps: list[_Step] = field(factory=list, init=False)
+    _earlier: list[Pair | None] = field(factory=list, init=False)  # the question that stood at each step
     _changes: Changes | None = field(default=None, init=False)
+    _planned: tuple[Learner, int] = field(init=False)
     _unseparated: Dataset = field(init=False)  # in which identical records always share a row
     _separated: frozenset[str] = field(default=frozenset(), init=False)
     _said: set[object] = field(factory=set, init=False)
@@ -52,7 +48,7 @@ class LabellingLoop:
     _behind: ThreadPoolExecutor = field(factory=partial(ThreadPoolExecutor, 1, initializer=_lower_priority), init=False)
 
     def __attrs_post_init__(self) -> None:
-        self._unseparated = self.session.dataset
+        self._unseparated, self._planned = self.session.dataset, (self.learner, 0)
         self._catch_up()
 
     def __enter__(self) -> Self:
@@ -84,8 +80,7 @@ class LabellingLoop:
     @property
     def advice(self) -> Advice | None:
         """Whether to go on, by this session's answers. A pool is labelled to evaluate measures, and has its own end."""
-        corrections = [step.corrected for step in self._steps if step.corrected is not None]
-        return Advice.after(corrections) if self.learner.pool is None else None
+        return Advice.after(self.learner.corrections(self.session.answers)) if self.learner.pool is None else None
 
     def refresh(self) -> None:
         """Take in what an editor or another session has saved."""
@@ -115,13 +110,9 @@ class LabellingLoop:
     def answer(self, pair: Pair, verdict: str) -> None:
         """A changed answer to one of the learner's questions still counts as asked."""
         with self._lock:
-            result, is_asked = self.learner.result, self.learner.pool is None and pair == self._asked
+            is_asked = self.learner.pool is None and pair == self._asked
             self.session.answer(pair, verdict, asked=is_asked or self.session.answers.was_asked(pair))
-            corrected = None
-            if is_asked and result and verdict != "uncertain":
-                one, other = result.resolution.entities[list(pair)]
-                corrected = bool(one == other) != (verdict == "match")
-            self._step(corrected)
+            self._step()
 
     def regroup(self, verdicts: Sequence[tuple[Pair, str]]) -> None:
         self.regroup_apart((), lambda: verdicts)
@@ -152,12 +143,12 @@ class LabellingLoop:
         with self._lock:
             if not self.session.undo():
                 return False
-            self._asked = self._steps.pop().question
+            self._asked = self._earlier.pop()
             self._catch_up()
             return True
 
-    def _step(self, corrected: bool | None = None) -> None:
-        self._steps.append(_Step(self._asked, corrected))
+    def _step(self) -> None:
+        self._earlier.append(self._asked)
         self._catch_up()
 
     def _catch_up(self) -> None:
@@ -175,12 +166,15 @@ class LabellingLoop:
         self.session.move_to(dataset)
         self.learner = Learner(dataset, None if pool is None else pool.renumbered(rows))
         self._separated, self._asked = ids, None
-        self._steps = [step._replace(question=None) for step in self._steps]
+        self._earlier = [None] * len(self._earlier)
 
     def _refit(self) -> None:
         try:
             with self._lock:
-                learner, answers = self.learner, self.session.answers
+                learner, answers, labels = self.learner, self.session.answers, self.session.labels
+            if (planned := (learner, labels.pairs.height // _REPLAN_EVERY)) != self._planned:
+                self._planned = planned
+                learner.follow(self._unseparated.job_with(labels).plan)
             self._changes = learner.changes(answers)
         except Exception as error:  # on this thread it would otherwise go unseen
             logging.getLogger("barm").warning("your answers are saved, but the model could not learn them: %s", error)

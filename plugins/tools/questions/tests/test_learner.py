@@ -3,10 +3,13 @@
 import numpy as np
 import polars as pl
 import pytest
+from attrs import evolve
 
 import barm_core as barm
-from barm_questions import Answers, Dataset, Learner, Pool, Session
-from barm_questions.query_strategy import QueryStrategy
+from barm_questions import Answers, Dataset, LabellingLoop, Learner, Pool, Session
+from barm_questions.bandit import IN_DOUBT, promise
+from barm_questions.probes import LOOK_ALIKE, SURE_MATCH, UNCOMPARED, Probes
+from barm_questions.uncertainty import UncertaintySampling
 
 SURE = 0.999
 
@@ -27,7 +30,7 @@ def questions(scored, entities, given=(), discarded=(), table=None):
     frame = pl.DataFrame(list(given), {"low": pl.Int32, "high": pl.Int32, "verdict": pl.String}, orient="row")
     answers = Answers(table, frame, np.isin(np.arange(len(table)), discarded))
     constraints = answers.constraining(barm.Constraints())
-    return QueryStrategy.of(resolution, barm.Step("average_link"), constraints, answers).questions().rows()
+    return UncertaintySampling.of(resolution, barm.Step("average_link"), constraints, answers).questions().rows()
 
 
 def test_two_large_entities_come_before_two_records_in_more_doubt_and_are_asked_about_once():
@@ -98,3 +101,39 @@ def test_with_a_pool_it_asks_without_a_run(tmp_path):
 def test_the_smallest_tables(tables, tmp_path):
     dataset = Dataset.read(*({"name": names} for names in tables))
     assert Learner(dataset)(Session(dataset, tmp_path / "labels.csv").answers) in (None, (0, 1))
+
+
+@pytest.mark.parametrize("kind", [LOOK_ALIKE, SURE_MATCH, UNCOMPARED])
+def test_probes_find_what_a_run_is_sure_of_and_wrong_about(kind):
+    dataset = Dataset.read(FIRMS)
+    a, b, c, d = (dataset.ids.index_of(id_) for id_ in "abcd")
+    scores = {
+        LOOK_ALIKE: {(a, b): 0.001, (a, c): 0.001},
+        SURE_MATCH: {(a, b): SURE, (a, c): SURE},
+        UNCOMPARED: {(c, d): 0.5},
+    }[kind]
+    scores = dict(sorted((tuple(sorted(pair)), score) for pair, score in scores.items()))
+    compared = barm.BlockingMatrix(dataset.table, *zip(*scores, strict=True))
+    joined = compared[np.array(list(scores.values())) > 0.5]
+    resolution = barm.ResolutionMatrix(
+        compared, np.array(list(scores.values())), barm.components(4, joined.left, joined.right)
+    )
+    first = Probes.of(dataset, compared).questions(resolution)[kind].pairs.row(0)
+    assert set(first) == ({a, c} if kind == SURE_MATCH else {a, b})
+
+
+def test_a_kind_of_probe_is_pursued_while_it_contradicts_the_run_and_dropped_when_it_does_not():
+    in_doubt = promise(IN_DOUBT, [True, False] * 10)
+    assert promise(IN_DOUBT, []) >= promise(LOOK_ALIKE, []) > in_doubt > promise(LOOK_ALIKE, [False] * 3)
+    assert promise(LOOK_ALIKE, [False] * 3 + [True] * 2) > in_doubt
+
+
+def test_the_loop_takes_up_the_plan_that_a_run_with_its_labels_would_have(tmp_path, monkeypatch):
+    dataset = Dataset.read(FIRMS)
+    stricter = evolve(dataset.job.plan, threshold=0.9)
+    monkeypatch.setattr("barm_questions.loop._REPLAN_EVERY", 1)
+    monkeypatch.setattr(Dataset, "job_with", lambda self, labels: self.job.following(stricter))
+    with LabellingLoop(Session(dataset, tmp_path / "labels.csv"), Learner(dataset)) as loop:
+        loop.answer(loop.question(), "match")
+        loop._behind.submit(lambda: None).result()
+        assert loop.result().constraints.threshold == 0.9

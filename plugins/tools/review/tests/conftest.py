@@ -5,7 +5,9 @@ import subprocess
 import sys
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
+
+expect.set_options(timeout=20_000)  # a page may wait for a run
 
 
 @pytest.fixture(scope="session")

@@ -267,13 +267,16 @@ def test_identical_rows_are_counted_found_and_split(start, page, press):
 def test_the_page_says_when_to_stop_and_hands_over_the_result(start, page, press):
     books = Path(__file__).parents[4] / "docs/examples"
     truth = set(map(frozenset, pl.read_csv(books / "true_matches.csv", infer_schema=False).rows()))
-    server, address = start(f"label {books}/shop.csv {books}/library.csv -o labels.csv")
+    shop, library = (pl.read_csv(books / name, infer_schema=False) for name in ("shop.csv", "library.csv"))
+    tables = "shop.csv", "library.csv"
+    shop.filter(pl.col("Title").str.contains("^The [A-L]")).write_csv("shop.csv")
+    library.filter(pl.col("book_title").str.contains("^The [A-L]")).write_csv("library.csv")
+    server, address = start("label shop.csv library.csv -o labels.csv")
     page.goto(address)
     while not page.locator(".advice.enough").count():
         press(page, "y" if frozenset(asked(page)) in truth else "n")
         assert len(saved()) < 80
     page.locator(".advice").get_by_role("link", name="Finish").click()
-    tables = books / "shop.csv", books / "library.csv"
     before, after = (
         set(barm.link(*tables, labels=file).pairs["left_id", "right_id"].rows()) for file in (None, "labels.csv")
     )

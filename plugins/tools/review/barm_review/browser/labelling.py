@@ -79,7 +79,7 @@ def labelling_app(loop: LabellingLoop) -> Flask:
     def download() -> ResponseReturnValue:
         dataset = session.dataset
         with tempfile.TemporaryDirectory() as folder:
-            dataset.write(dataset.run(session.labels), path := Path(folder, "result.csv"))
+            dataset.write(dataset.job_with(session.labels).run(), path := Path(folder, "result.csv"))
             name = "names" if dataset.corpus else "matches" if dataset.table.linking else "entities"
             return send_file(BytesIO(path.read_bytes()), as_attachment=True, download_name=f"{name}.csv")
 

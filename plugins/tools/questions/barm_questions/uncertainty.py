@@ -1,4 +1,4 @@
-"""Where an answer is expected to mend the most pairs: the chance that a run is wrong, times the pairs at stake.
+"""Uncertainty sampling by entity: a question is worth the chance that the run is wrong, times the pairs at stake.
 
 The work is done in numpy, since a long call in Polars would hold up a page that shares its threads.
 """
@@ -25,7 +25,7 @@ Places = NDArray[np.intp]  # among the compared pairs
 
 
 @frozen(eq=False, slots=False)
-class QueryStrategy:
+class UncertaintySampling:
     """`answered` marks the compared pairs that have a label, and `askable` those that may still be put."""
 
     resolution: barm.ResolutionMatrix
