@@ -32,9 +32,7 @@ def _together(*decorators: Decorator) -> Decorator:
     return apply
 
 
-_output = click.option(
-    "-o", "--output", required=True, metavar="FILE", help="Where to write: .csv, .xlsx, .parquet, ..."
-)
+_output = click.option("-o", "--output", metavar="FILE", help="Where to write: .csv, .xlsx, .parquet, ...")
 _verbatim = click.option("--verbatim", is_flag=True, help="Leave CSV cells that look like formulas as they are.")
 planning_options = _together(
     click.option("--id", multiple=True, metavar="COL", help="The id column: once for all tables, or once for each."),
@@ -99,17 +97,21 @@ def _run(command: Extensible, tables: Sequence[str], options: dict[str, Any]) ->
     quiet, linking = options.pop("quiet"), command is link
     added = {str(option.name): options.pop(str(option.name)) for option in command.added}
     written = [added[str(option.name)] for option in command.added if getattr(option.type, "writable", False)]
+    if not options["output"] and not any(written):
+        raise click.UsageError("Missing option '-o' / '--output'.")
     with progress_bars(shown=not quiet):
         summary = barm.hooks().barm_run_elsewhere(tables=tables, linking=linking, options=options, added=added)
         if summary is None:
             output, save_model = options.pop("output"), options.pop("save_model")
             check_command(tables, options, output, save_model, *written)
-            barm.source_for(output)
+            if output:
+                barm.source_for(output)
             job = barm.Job.of(*tables, linking=linking, **options)
             barm.hooks().barm_before_run(job=job, added=added)
             result = barm.hooks().barm_run(job=job, added=added) or job.run()
             barm.progress("Writing")
-            result.write(output)
+            if output:
+                result.write(output)
             if save_model:
                 result.model.save(save_model)
             barm.hooks().barm_after_run(result=result, added=added)

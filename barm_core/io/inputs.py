@@ -31,8 +31,9 @@ class Input:
             return data
         if isinstance(data, str | os.PathLike):
             location = os.fspath(data)
-            with blame("source", plugin_for(location)):
-                source = load_source(location, reading)
+            plugin = registry.hooks().barm_source_for(location=location) or plugin_for(location)
+            with blame("source", plugin):
+                source = load_source(location, reading, plugin)
                 return cls(table_name(source, location), source.read(location), location=location)
         if isinstance(data, list | tuple) and any(isinstance(item, str | os.PathLike) for item in data):
             raise BarmError(f"{name} is a list of text; pass each file on its own, or a column as {{'name': values}}")

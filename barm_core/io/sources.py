@@ -28,9 +28,9 @@ def plugin_for(location: Location) -> str:
     return (file_path(text.removesuffix(packed)).suffix.lstrip(".") or "csv") + packed
 
 
-def load_source(location: Location, options: dict[str, Any]) -> Any:
+def load_source(location: Location, options: dict[str, Any], plugin: str | None = None) -> Any:
     """Each source takes the options that it has, so that `--sheet` can be given for a workbook beside a CSV file."""
-    plugin = plugin_for(location)
+    plugin = plugin or plugin_for(location)
     known = {option.alias for option in getattr(registry.find("source", plugin), "__attrs_attrs__", ())}
     return registry.load("source", plugin, **{name: value for name, value in options.items() if name in known})
 

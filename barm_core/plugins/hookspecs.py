@@ -30,6 +30,11 @@ hookimpl = pluggy.HookimplMarker("barm")
 
 
 @hookspec(firstresult=True)
+def barm_source_for(location: str) -> str | None:
+    """Name the source plugin that should read a file whose ending does not tell, or pass with None."""
+
+
+@hookspec(firstresult=True)
 def barm_plan(inputs: Sequence[Input], options: Options, linking: bool) -> Plan | None:
     """Write a plan for these tables, heeding the options `id`, `ignore` and `match`."""
 

@@ -1,6 +1,7 @@
 import datetime
 import itertools
 import random
+from pathlib import Path
 
 import polars as pl
 
@@ -89,3 +90,9 @@ def test_a_crowd_of_siblings_is_not_taken_for_the_matches():
         for n in range(300)
     ]
     assert barm.dedupe(films + films[:20]).entities["cluster"].n_unique() == 300
+
+
+def test_the_merged_table_can_be_the_only_output(cli, books):
+    assert cli("dedupe", books[0], "--merged", "merged.csv").exit_code == 0
+    assert [path.name for path in Path().iterdir()] == ["merged.csv"]
+    assert "--output" in cli("dedupe", books[0]).stderr

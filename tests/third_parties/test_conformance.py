@@ -8,6 +8,9 @@ from barm_core.testing import check_plugin, checks, common
 
 EVERY = [(kind, name) for kind in registry.GROUPS for name in barm.installed(kind)]
 EVERY = [(kind, name) for kind, name in EVERY if not name.startswith("postgres")]  # its own tests have a server
+EVERY = [
+    plugin for plugin in EVERY if plugin not in [("source", "bib"), ("source", "ris")]
+]  # these hold only references
 
 
 def in_another_process(kind, name):

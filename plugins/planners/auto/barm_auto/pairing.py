@@ -114,6 +114,7 @@ def pair_columns(inputs: Sequence[Input], ids: Sequence[str | None], options: Op
         taken = {header for group in groups if source in group.columns for header in group.columns[source].headers}
         taken |= {*filter(None, [ids[source]]), *options.ignore, *our_columns(given)}
         columns = [column(source, header) for header in given.frame.columns if header not in taken]
+        columns = [column for column in columns if column.kind != "unused"]
         return [column for column in columns if len(column.sample) or given.frame.is_empty()]
 
     for source, free in enumerate(in_context([free_columns(source) for source in range(len(inputs))], column)):

@@ -26,6 +26,7 @@ __all__ = [
     "as_cells",
     "header_and_start",
     "read_bytes",
+    "read_utf8",
     "refuse_answers",
     "sheet_layout",
     "tidied",

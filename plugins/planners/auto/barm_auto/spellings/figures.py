@@ -65,7 +65,7 @@ def duration(text: pl.Series) -> pl.Series:
 
 def first_page(text: pl.Series) -> pl.Series:
     """Databases agree on where a paper starts, and shorten its end each in their own way. S12 is 12."""
-    text = without(text, text.str.contains(_RANGE_AS_DATE))
+    text = without(text, text.str.contains(rf"{_RANGE_AS_DATE}|^art|^[0-9]+ ?pp\b"))  # an article's number, a length
     return text.str.extract("0*([1-9][0-9]*)").fill_null(text.str.extract(r"^([ivxl]+)\b"))
 
 

@@ -1,0 +1,1 @@
+"""Exports of literature databases as tables, and tables as RIS or BibTeX."""
