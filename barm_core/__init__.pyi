@@ -19,6 +19,7 @@ from .basics.parallel import in_chunks as in_chunks
 from .basics.parallel import in_parallel as in_parallel
 from .basics.parallel import slices as slices
 from .basics.parallel import thread_count as thread_count
+from .basics.parallel import threads_up_to as threads_up_to
 from .basics.storage import whole_file as whole_file
 from .cli.jobs import check_command as check_command
 from .cli.jobs import job_options as job_options
@@ -63,6 +64,7 @@ from .flow.prepare import check_installed as check_installed
 from .flow.prepare import plan_for as plan_for
 from .flow.rules import rule_blockers as rule_blockers
 from .flow.stacking import stack as stack
+from .flow.stacking import standardised as standardised
 from .flow.synonyms import in_other_words as in_other_words
 from .flow.train import training_pairs as training_pairs
 from .io.inputs import Input as Input

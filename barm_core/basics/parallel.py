@@ -32,8 +32,8 @@ def threads_up_to(count: int) -> Iterator[None]:
 def in_parallel(work: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
     """`work` applied to each item, on all cores, in the items' order."""
     items, threads = list(items), thread_count()
-    if len(items) == 1:
-        return [work(*items)]
+    if len(items) == 1 or threads == 1:
+        return list(map(work, items))
     pool = ThreadPoolExecutor(threads, initializer=_most_threads.set, initargs=(threads,))
     try:
         return list(pool.map(work, items))

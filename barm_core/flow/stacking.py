@@ -42,7 +42,7 @@ def stack(
     values, members, sources, rows_so_far = [], [], [], 0
     for number, (given, source) in enumerate(zip(inputs, source_plans(plan, len(inputs)), strict=True)):
         ids = given.ids(source.id)
-        columns = in_parallel(partial(_standardised, given, source, plan.synonyms, statistics[number]), plan.attributes)
+        columns = in_parallel(partial(standardised, given, source, plan.synonyms, statistics[number]), plan.attributes)
         named, separate = ids.is_in(list(labelled)), pl.repeat(source.duplicates is False, len(ids), eager=True)
         contents = columns or [Coded.plain(ids.set(~(named | separate), None))]
         first, row = _distinct(contents, ids, separate)
@@ -59,9 +59,10 @@ def stack(
     return Table(stacked, plan.attributes, np.concatenate(sources), pl.concat(members, rechunk=True), linking, frames)
 
 
-def _standardised(
+def standardised(
     given: Input, source: SourcePlan, synonyms: Sequence[Synonym], statistics: Statistics, attribute: Attribute
 ) -> Coded:
+    """One source's values of an attribute, in their standard spelling."""
     coded = _texts(given, source.columns.get(attribute.name, ()), OR if attribute.name in source.any_of else " ")
     coded = Coded(in_other_words(coded.values.rename(attribute.name), synonyms, attribute.name), coded.codes)
     standard = registry.hooks().barm_standardise(

@@ -33,6 +33,8 @@ class Trail:
 
     @classmethod
     def of(cls, today: Sequence[Pieces], plan: Plan, previous: Previous) -> Self:
+        whole = {header for source in plan.sources for header in source.headers}
+        today, previous = [table.flat(whole) for table in today], evolve(previous, rows=previous.rows.flat(whole))
         shared = {_plain(header) for table in today for header in table.headers}
         shared &= set(map(_plain, previous.rows.headers))
         named = {_plain(source.id) for source in plan.sources if source.id}

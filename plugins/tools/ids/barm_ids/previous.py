@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import Any, Self
 
@@ -33,6 +33,10 @@ class Pieces:
     @property
     def headers(self) -> list[str]:
         return next(iter(self.read())).columns
+
+    def flat(self, whole: Collection[str | None]) -> "Pieces":
+        """As `Input.flat`."""
+        return Pieces(self.name, lambda: (Input(self.name, frame).flat(whole).frame for frame in self.read()))
 
     def only(self, wanted: NDArray[np.bool_]) -> pl.DataFrame:
         found, start = [], 0
