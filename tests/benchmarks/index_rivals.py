@@ -89,5 +89,5 @@ if __name__ == "__main__":
         "one record: median {:.1f} ms of CPU, 95th percentile {:.1f}".format(*np.percentile(times[:-1], [50, 95]) * 1e3)
     )
     print(
-        f"{BATCH / times[-1]:,.0f} records a second of CPU; F1 {200 * len(found & truth) / (len(found) + len(truth)):.1f}"
+        f"{BATCH / times[-1]:,.0f} a second of CPU; F1 {200 * len(found & truth) / (len(found) + len(truth)):.1f}"
     )
