@@ -7,6 +7,7 @@ on 200 true matches and 200 other pairs. Splink has a hand-written model, which 
 import random
 import sys
 import time
+import uuid
 from pathlib import Path
 
 import numpy as np
@@ -52,7 +53,7 @@ def splink(left, right, _):
         blocking_rules_to_generate_predictions=[block_on(*key.split()) for key in (*keys, "given_name surname city")],
     )
     api = DuckDBAPI()
-    tables = [api.register(frame, dataset_display_name=name) for name, frame in (("left", left), ("right", right))]
+    tables = [api.register(frame, dataset_display_name=name) for name, frame in (("asked", left), ("known", right))]
     linker = Linker(tables, settings)
     sure = [block_on("email"), block_on("given_name", "surname", "dob")]
     linker.training.estimate_probability_two_random_records_match(sure, 0.6)
@@ -63,7 +64,7 @@ def splink(left, right, _):
         linker.table_management.compute_tf_table(column)
 
     def search(frame):
-        new = api.register(frame, dataset_display_name="left")
+        new = api.register(frame, dataset_display_name="asked", table_name=f"new_{uuid.uuid4().hex}")
         pairs = linker.inference.predict_between(new, tables[1], threshold_match_probability=0.5).as_pandas_dataframe()
         best = pairs.sort_values("match_weight").drop_duplicates("id_l", keep="last")
         return set(zip(best["id_l"], best["id_r"], strict=True))
@@ -88,6 +89,4 @@ if __name__ == "__main__":
     print(
         "one record: median {:.1f} ms of CPU, 95th percentile {:.1f}".format(*np.percentile(times[:-1], [50, 95]) * 1e3)
     )
-    print(
-        f"{BATCH / times[-1]:,.0f} a second of CPU; F1 {200 * len(found & truth) / (len(found) + len(truth)):.1f}"
-    )
+    print(f"{BATCH / times[-1]:,.0f} a second of CPU; F1 {200 * len(found & truth) / (len(found) + len(truth)):.1f}")
