@@ -160,3 +160,12 @@ def test_a_stored_file_of_format_1_from_another_release(monkeypatch):
     monkeypatch.setattr("barm_lookup.storage._release", lambda: "later")
     (found,) = Index.load(Path(__file__).parent / "people-1.index").lookup("Anabel Okonkwo")
     assert found.record == ANN
+
+
+def test_rules_and_synonyms_hold():
+    firms = {"name": ["Quillon Paper Mills", "Okapi Coffee"], "code": ["Q7", "K2"], "state": ["OH", "OR"]}
+    index = Index.build(
+        firms, same="code", must_agree="state", synonyms={"value": ["QPM"], "means": [firms["name"][0]]}
+    )
+    asked = ["QPM", {"name": "Zephyr", "code": "K2"}, {"name": "Okapi Coffee", "state": "OH"}]
+    assert [[each.id for each in found] for found in index.lookup_each(asked)] == [[1], [2], []]
