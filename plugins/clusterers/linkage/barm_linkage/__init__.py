@@ -3,16 +3,14 @@
 from typing import ClassVar
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen, validators
 
 from barm_core import BarmError, Constraints, Floats, PositioningMatrix, Rows
 
 from .assignment import assign
 from .contest import CONTENDER, contested
 from .joining import with_joins
-from .merging import agglomerate
-
-_ALREADY_CHARGED = 10  # the contest has made duplicates pay, so only the rarest still count against a pair
+from .merging import BY_BEST_PAIR, agglomerate
 
 
 @frozen
@@ -20,19 +18,25 @@ class AverageLink:
     """Joins two entities while the mean score of the compared pairs between them reaches the threshold.
 
     In a link, a record's candidates first compete for it. A source free of duplicates gives each entity one record.
+
+    The default plan sets both options, whose own defaults are those of plans of format 1. Unless `charge_once`, a
+    source whose duplicate odds are under a tenth pays for a duplicate again when entities are joined. Where few pairs
+    between two large entities were compared, their odds are multiplied by that share to the `coverage_power`.
     """
 
+    charge_once: bool = False
+    coverage_power: float = field(default=0.7, validator=validators.ge(0))
     promising: ClassVar[float] = CONTENDER
 
     def weigh(self, pairs: PositioningMatrix, scores: Floats, constraints: Constraints) -> Floats:
         return contested(pairs, scores, constraints) if pairs.table.linking else scores
 
     def cluster(self, pairs: PositioningMatrix, scores: Floats, constraints: Constraints) -> Rows:
-        if pairs.table.linking:
-            odds = tuple(min(_ALREADY_CHARGED * odds, 1.0) for odds in constraints.duplicate_odds)
-            constraints = evolve(constraints, duplicate_odds=odds)
-        scores = with_joins(pairs, scores, constraints)
-        return _named_by_first_row(agglomerate(pairs, scores, constraints, by_best_pair=False))
+        if pairs.table.linking:  # `weigh` has charged for duplicates, which leaves a ban on them to enforce
+            odds = (float(each > 0) if self.charge_once else min(10 * each, 1.0) for each in constraints.duplicate_odds)
+            constraints = evolve(constraints, duplicate_odds=tuple(odds))
+        scores = with_joins(pairs, scores, constraints, self.coverage_power)
+        return _named_by_first_row(agglomerate(pairs, scores, constraints, self.coverage_power))
 
 
 @frozen
@@ -40,7 +44,7 @@ class Components:
     """Joins whatever a chain of pairs at the threshold connects. One wrong pair fuses two entities."""
 
     def cluster(self, pairs: PositioningMatrix, scores: Floats, constraints: Constraints) -> Rows:
-        return _named_by_first_row(agglomerate(pairs, scores, constraints, by_best_pair=True))
+        return _named_by_first_row(agglomerate(pairs, scores, constraints, BY_BEST_PAIR))
 
 
 @frozen

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from barm_core import Constraints, Floats, PositioningMatrix, Rows, disagreeing, log_odds
 
-from .merging import agglomerate
+from .merging import BY_BEST_PAIR, agglomerate
 
 Places = NDArray[np.intp]
 _GRAIN = 1000  # gains are whole thousandths of a log odd, since the sparse solver crawls through near ties
@@ -16,7 +16,7 @@ def assign(pairs: PositioningMatrix, scores: Floats, constraints: Constraints) -
     """Each row's entity, under any number. Labelled matches come first, and their rows take no other partner."""
     verdicts = np.where(disagreeing(pairs), 0, constraints.verdicts(pairs))
     answered = pairs[~np.isnan(verdicts)]
-    told = agglomerate(answered, np.zeros(len(answered)), constraints, by_best_pair=True)  # breaks chains that conflict
+    told = agglomerate(answered, np.zeros(len(answered)), constraints, BY_BEST_PAIR)  # breaks chains that conflict
     chosen, taken = (verdicts == 1) & pairs.within(told), np.zeros(len(pairs.table), bool)
     taken[pairs.left[chosen]] = taken[pairs.right[chosen]] = True
     free = ~taken[pairs.left] & ~taken[pairs.right]

@@ -12,13 +12,14 @@ from barm_textkit import kernel
 
 from .links import APART, Links, enlist, file, unfile
 
+BY_BEST_PAIR = -1.0  # in place of a coverage power: single linkage
 _CERTAIN = 2.0**60  # the score of a labelled match, which no number of other pairs dilutes
 _THINNEST, _WIDEST = 1 / 8, 4.0  # the limits of what the number of pairs can say
 _GRAIN = 2.0**-36  # scores are rounded up to multiples of this, which add up exactly
 
 
-def agglomerate(pairs: PositioningMatrix, scores: Floats, constraints: Constraints, by_best_pair: bool) -> Rows:
-    """Each row's entity, named by any one of its rows."""
+def agglomerate(pairs: PositioningMatrix, scores: Floats, constraints: Constraints, power: float) -> Rows:
+    """Each row's entity, named by any one of its rows. `power` is that of `AverageLink.coverage_power`."""
     table, verdicts = pairs.table, constraints.verdicts(pairs)
     scores = np.select([verdicts == 1, verdicts == 0], [_CERTAIN, APART], scores)
     # Only pairs at the threshold can join rows. Merging each of their components in turn keeps the queue short.
@@ -35,7 +36,7 @@ def agglomerate(pairs: PositioningMatrix, scores: Floats, constraints: Constrain
     holds = table.source[rows, None] == limited
     parents, sizes = np.arange(len(rows), dtype=np.int32), np.ones(len(rows), np.int32)
     threshold, agreed = max(constraints.threshold, _GRAIN), values_to_agree(table)[rows]
-    _merge(links, closes, threshold, by_best_pair, odds[limited], holds, agreed, sizes, parents)
+    _merge(links, closes, threshold, power, odds[limited], holds, agreed, sizes, parents)
     while not np.array_equal(grandparents := parents.take(parents), parents):
         parents = grandparents
     entities = np.arange(len(table), dtype=np.int32)
@@ -48,7 +49,7 @@ def _merge(
     links: Links,
     closes: Mask,
     threshold: float,
-    by_best_pair: bool,
+    power: float,
     odds: Floats,
     holds: Mask,
     agreed: Rows,
@@ -68,14 +69,14 @@ def _merge(
     for newest in range(len(links.all)):
         enlist(links, newest, 0)
         enlist(links, newest, 1)
-        _offer(queue, links, file(links, newest), threshold, sizes, by_best_pair)
+        _offer(queue, links, file(links, newest), threshold, sizes, power)
         while queue and closes[newest]:
             negated, number = heapq.heappop(queue)
             link = links.all[number]
             if not link["pairs"] or link["queued"] != -negated:
                 continue
             one, other = link["ends"][0], link["ends"][1]
-            link["queued"] = score = _discounted(_strength(link, sizes, by_best_pair), odds, holds, one, other)
+            link["queued"] = score = _discounted(_strength(link, sizes, power), odds, holds, one, other)
             if _disagree(agreed, one, other):
                 continue
             if score < -negated:
@@ -102,35 +103,35 @@ def _merge(
                     enlist(links, number, end)
                     standing = file(links, number)
                     if standing != number:
-                        _offer(queue, links, standing, threshold, sizes, by_best_pair)
+                        _offer(queue, links, standing, threshold, sizes, power)
 
 
 @kernel
 def _offer(
-    queue: list[tuple[float, int]], links: Links, number: int, threshold: float, sizes: Rows, by_best_pair: bool
+    queue: list[tuple[float, int]], links: Links, number: int, threshold: float, sizes: Rows, power: float
 ) -> None:
     link = links.all[number]
-    score = _strength(link, sizes, by_best_pair)
+    score = _strength(link, sizes, power)
     if score >= threshold and score > link["queued"]:
         link["queued"] = score
         heapq.heappush(queue, (-score, number))
 
 
 @kernel
-def _strength(link: np.void, sizes: Rows, by_best_pair: bool) -> float:
+def _strength(link: np.void, sizes: Rows, power: float) -> float:
     """The mean score of a link's pairs, read in the light of how many there are, and never above the best of them.
 
     A stray record resembles only some of its entity's many records, so it needs a lower mean. Between two large
     entities only the likeliest pairs were compared, so they need a higher one, and pairs that are absent count as 0.
     """
-    if by_best_pair and link["total"] > APART:
+    if power == BY_BEST_PAIR and link["total"] > APART:
         return float(link["best"])
     smaller = float(min(sizes[link["ends"][0]], sizes[link["ends"][1]]))
     mean: float = link["total"] / max(link["pairs"], smaller)
     if not 0 < mean < 1 or link["pairs"] == smaller == 1:
         return mean
     cover = link["pairs"] / smaller**2
-    factor = max(cover, _THINNEST) ** 0.7 if cover < 1 else min(max(cover / 2, 1), _WIDEST)
+    factor = max(cover, _THINNEST) ** power if cover < 1 else min(max(cover / 2, 1), _WIDEST)
     return float(min(factor * mean / (factor * mean + 1 - mean), link["best"]))
 
 

@@ -13,7 +13,7 @@ from .priors import TEXT_KINDS, Name, Traits, comparisons_for, of_columns
 from .relevance import measure_columns
 from .sampling import pool_of
 from .sliding import slid_into
-from .subject import are_towns, names_of, with_a_name
+from .subject import are_towns, is_crowded, names_of, with_a_name
 from .worth import is_in_question, is_serial, judged, with_namesakes
 
 SMALL = 150_000  # rows up to which a search for nearest neighbours takes only a few seconds
@@ -29,7 +29,13 @@ def write_plan(inputs: Sequence[Input], options: Options, linking: bool) -> Plan
     attributes = with_a_name(dict(zip(_attributes(groups), groups, strict=True)), options.entity)
     names = names_of(attributes, pools, options.entity)
     main, small = names[0] if names else (), sum(given.frame.height for given in inputs) <= SMALL
-    traits = Traits(names=names, small=small, linking=linking, towns=are_towns(main, attributes))
+    traits = Traits(
+        names=names,
+        small=small,
+        linking=linking,
+        towns=are_towns(main, attributes),
+        crowded=is_crowded(main, attributes),
+    )
     if len(main) == 1 and main[0].kind in TEXT_KINDS:
         traits = evolve(traits, slid=slid_into(main[0], attributes, pools))
     attributes = _borne_out(attributes, traits, pools, ids, as_events=bool(options.entity))
@@ -60,7 +66,7 @@ def _plan(attributes: dict[Attribute, Group], traits: Traits, ids: Sequence[str 
         comparisons=tuple(comparisons),
         record_matcher=Step("logistic"),
         trainer=Step("selftaught"),
-        clusterer=Step("average_link"),
+        clusterer=Step("average_link", {"charge_once": True, "coverage_power": 1.3}),
         sources=tuple(sources),
     )
 
@@ -132,7 +138,7 @@ def _blockers(attributes: dict[Attribute, Group], main: list[Attribute], small: 
     if not small:
         # With so few values to agree on, one slip would hide a record, so the names' ends are keys too.
         varied = [a for a in keys if attributes[a].variety > FEW]
-        names = [a.name for a in varied if a in (main or varied) and a.kind not in ("title", "text", "authors")]
+        names = [a.name for a in varied if a in (main or varied)]
         return (Step("key", key.options | {"ends": names}) if names and len(varied) <= 2 else key,)
     telling = [a.name for a in attributes if a in main or a.kind not in ("text", "price", "category", "gender", "link")]
     return Step("topk", {"attributes": telling}), key

@@ -35,6 +35,7 @@ class Traits:
     slid: Sequence[Attribute] = ()  # what has slid into the main name, and is read with it
     small: bool = False  # enough to afford dearer measures
     linking: bool = False
+    crowded: bool = False  # whether one name is so common that rarity says nothing
     towns: bool = False  # rather than buildings, if it has coordinates
 
     @property
@@ -74,16 +75,14 @@ def _of_a_name(name: Name, others: Sequence[Attribute], traits: Traits) -> Recip
     named = {"needs": [part.name for part in name]} if len(record) > len(name) else {}
     if _is_a_person(name):
         whole = _apply(further["whole_person"], record, **named) if named and traits.small else []
-        return _apply(naming["person"], name) + whole
+        return _apply(naming["person"], name) + whole + (_apply(further["crowded"], record) if traits.crowded else [])
     found = [_also_reading(slid, each) for each in _apply(naming.get(name[0].kind, naming["other"]), name)]
     coded = [*name, *(attribute for attribute in others if attribute.kind in (*TEXT_KINDS, "code", "identifier"))]
     found += _apply(further["codes"], coded) + _apply(further["whole_thing"], record, **named)
     found += _apply(further["among_people"], name) if traits.has_people else []
     found += [] if slid else _apply(further["swapped"], name, qualifiers=QUALIFIERS)
     # In deduplication, a third look at the name drowns what the other columns say.
-    return found + (
-        _apply(further["covered"], name) if traits.small and not slid and (traits.linking or not others) else []
-    )
+    return found + (_apply(further["covered"], name) if not slid and (traits.linking or not others) else [])
 
 
 def of_columns(attributes: Sequence[Attribute], traits: Traits) -> Recipe:

@@ -36,6 +36,7 @@ _RANDOM_PAIRS = 4000
 _FEWEST = 8  # pairs to judge by
 _BY_CHANCE = 0.02  # the share of namesakes that some other column may seem to vouch for
 _REPEATING = 1 / 3  # the share of rows with a namesake that is too high for coincidence
+_CROWD = 10  # namesakes
 _SIGNIFICANT = 3.3  # standard errors
 USUALLY = 0.5  # the share of matches that agree on a column which describes the thing
 _PLAINLY_ABOVE = 0.2  # chance, however few the pairs
@@ -48,6 +49,8 @@ class Finding:
     It `separates` variants of one name if they agree on it less than by chance, or if the best supported usually do.
     The pairs are `confirmed` if another column bears them out. Otherwise they only share a name, which says
     something only if names are `repeating` more often than coincidence explains.
+
+    `in_crowds` is the share of all pairs that agree among rows with many namesakes, if most rows are such.
     """
 
     agreement: float
@@ -55,6 +58,7 @@ class Finding:
     separates: bool
     confirmed: bool = False
     repeating: bool = False
+    in_crowds: float = 0.0
 
 
 def measure_columns(samples: Sequence[Input], plan: Plan, linking: bool) -> dict[str, Finding]:
@@ -76,6 +80,7 @@ def measure_columns(samples: Sequence[Input], plan: Plan, linking: bool) -> dict
     leaning = {names: np.fmax(-np.log(1 - rank) - 1, 0) for names, rank in ranks.items()}
     all_support, all_leaning = sum(support.values()), sum(leaning.values())
     findings: dict[str, Finding] = {}
+    in_crowd = namesakes.in_crowd()
     for names, evidence in seen.items():
         is_vouched = all_support - support[names] > 1e-9
         has_vouchers = bool(is_vouched.sum() >= max(2 * _FEWEST, 3 * _BY_CHANCE * len(pairs)))
@@ -83,6 +88,7 @@ def measure_columns(samples: Sequence[Input], plan: Plan, linking: bool) -> dict
         best = _best_of_each(pairs.left, all_leaning - leaning[names], usable)
         if len(best) >= 2 * _FEWEST:  # each pair may be listed from both ends
             finding = _finding(evidence[best], ranks[names][best], _agreeing(chance[names]))
+            finding = evolve(finding, in_crowds=_agreeing(evidence[in_crowd]))
             findings |= dict.fromkeys(
                 names, evolve(finding, confirmed=has_vouchers, repeating=namesakes.share >= _REPEATING)
             )
@@ -114,6 +120,12 @@ class _Namesakes:
         share = max(has_one[side].sum() / max(side.stop - side.start, 1) for side in table.sides)
         kept = left % (len(left) // _MOST_PAIRS + 1) == 0
         return cls(PositioningMatrix(table, left[kept], right[kept]), float(share))
+
+    def in_crowd(self) -> Mask:
+        """The pairs of rows with many namesakes, if those are most of the rows that have any. Otherwise none."""
+        counts = np.bincount(self.pairs.left)
+        many: Mask = counts[self.pairs.left] >= _CROWD
+        return many & (2 * np.sum(counts >= _CROWD) > np.count_nonzero(counts))
 
 
 def _runs_by_name(samples: Sequence[Input], plan: Plan) -> pl.DataFrame:

@@ -120,3 +120,9 @@ def are_towns(main: Name, attributes: dict[Attribute, Group]) -> bool:
         return False
     samples = [column.sample for column in attributes[main[0]].columns.values()]
     return all(names.unique_counts().to_numpy().max(initial=0) < max(4, len(names) / 100) for names in samples)
+
+
+def is_crowded(main: Name, attributes: dict[Attribute, Group]) -> bool:
+    """Whether each part of the name has one value in a fifth of the rows, and in a hundred or more."""
+    samples = [attributes[part].sample for part in main]
+    return all(names.unique_counts().to_numpy().max(initial=0) >= max(100, len(names) / 5) for names in samples)

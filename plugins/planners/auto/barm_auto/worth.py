@@ -24,6 +24,7 @@ _MEASURES = {
     "quantity",
     "year",
 }  # these tell products' variants apart
+PLACE_KINDS = {"address", "city", "coordinate", "house_number", "point", "postcode"}
 _SELDOM = 0.25  # the share of namesakes that agree on a place or a birth date, if they are different things
 
 
@@ -46,6 +47,15 @@ def judged(
 
     `as_events` is the user's word that rows with one name are one entity, so that any column may vary.
     """
+    has_person = any(part.kind in NAME_KINDS for part in main)
+    if (
+        attribute.kind in PLACE_KINDS
+        and finding
+        and finding.repeating
+        and _SELDOM <= finding.in_crowds < 1 - _SELDOM
+        and not has_person
+    ):
+        return evolve(attribute, role="context")  # a firm with a few offices, where a chain has a place for each shop
     if group.asked or not (as_events or is_in_question(attribute, group)):
         return attribute
     steady = finding is not None and finding.related and finding.agreement >= USUALLY

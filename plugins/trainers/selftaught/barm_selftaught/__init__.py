@@ -1,15 +1,14 @@
-"""Makes its own labels: first from the priors, then from what the record matcher has learnt."""
+"""Self-training: pseudo-labels come first from the priors, and then from what the record matcher has learnt."""
 
 from attrs import evolve, field, frozen, validators
 
 from barm_core import Calibration, Clusterer, Constraints, MatchingMatrix, RecordMatcher
 
-from .caution import wary_of_gaps
+from .answers import fitted_to_answers
 from .clusters import FromClusters
-from .correction import corrected
 from .duplicates import duplicate_odds
-from .rivals import FromRivals, askers
-from .vetoes import softened
+from .rivals import FromRivals, sides_with_one_partner
+from .vetoes import with_tested_vetoes
 
 
 @frozen
@@ -25,29 +24,34 @@ class SelfTaught:
     def train(
         self, matching: MatchingMatrix, matcher: RecordMatcher, clusterer: Clusterer, constraints: Constraints
     ) -> Calibration:
-        matching = softened(matching)
-        pairs, odds = matching.positions, matching.prior_log_odds()
-        verdicts = constraints.verdicts(pairs)
+        tested, pairs = with_tested_vetoes(matching), matching.positions
+        odds, verdicts = tested.prior_log_odds(), constraints.verdicts(pairs)
         constraints = evolve(constraints, duplicate_odds=duplicate_odds(pairs, odds, constraints.duplicate_odds))
-        sides = askers(pairs.table, constraints.duplicate_odds)
-        unaided = evolve(constraints, labelled=None)  # or labels picked for their answer would spread their bias
-        teacher = FromRivals(pairs, sides) if sides else FromClusters(pairs, clusterer, unaided)
+        sides = sides_with_one_partner(pairs.table, constraints.duplicate_odds)
+        unlabelled = evolve(constraints, labelled=None)  # or labels picked for their answer would spread their bias
+        labeller = FromRivals(pairs, sides) if sides else FromClusters(pairs, clusterer, unlabelled)
 
-        start = teacher.start(odds)
-        calibration, odds = Calibration(constraints.duplicate_odds, trust=0.0, shift=start), odds + start
-        shifted = evolve(matching, base_log_odds=matching.base_log_odds + start)
+        match_rate = labeller.match_rate(odds)
+        relief = [
+            old.prior.conflict - new.prior.conflict for old, new in zip(matching.columns, tested.columns, strict=True)
+        ]
+
+        def blended(trust: float) -> Calibration:
+            """That share of the matcher's log odds, and the rest from the priors as this table has moved them."""
+            tilt = tuple((0.0, (1 - trust) * less) for less in relief) if any(relief) else ()
+            return Calibration(constraints.duplicate_odds, trust, (1 - trust) * match_rate, tilt=tilt)
+
+        calibration, odds = blended(0.0), odds + match_rate
+        tested = evolve(tested, base_log_odds=tested.base_log_odds + match_rate)
         for _ in range(self.rounds):
-            lesson = teacher.lesson(odds).corrected(verdicts, self.label_weight).thinned()
-            if not lesson.trust:
+            labels = labeller.labels(odds).overruled(verdicts, self.label_weight).thinned()
+            if not labels.trust:
                 break
-            matcher.fit(shifted[lesson.pairs], lesson.labels, lesson.weights)
-            calibration = evolve(calibration, trust=lesson.trust, shift=(1 - lesson.trust) * start)
+            matcher.fit(tested[labels.pairs], labels.matches, labels.weights)
+            calibration = blended(labels.trust)
             odds = calibration.log_odds(matching, matcher)
-            correction = lesson.trust * teacher.correction(odds, lesson)
-            calibration = wary_of_gaps(evolve(calibration, shift=calibration.shift + correction), matching, matcher)
-            odds = calibration.log_odds(matching, matcher) if calibration.unearned else odds + correction
-        # A matcher that was taught only clear cases is too sure of itself.
-        scale = 1 - calibration.trust * (1 - teacher.scale)
-        shift = calibration.shift - calibration.trust * teacher.caution(scale * odds) / scale
-        calibration = evolve(calibration, shift=shift, scale=scale)
-        return corrected(calibration, matching, matcher, clusterer, constraints)
+            shift = labels.trust * labeller.prior_shift(odds, labels)
+            calibration, odds = evolve(calibration, shift=calibration.shift + shift), odds + shift
+        # Temperature scaling: a matcher that saw only clear cases is too sure of itself.
+        calibration = evolve(calibration, scale=1 - calibration.trust * (1 - labeller.confidence))
+        return fitted_to_answers(calibration, matching, matcher, clusterer, constraints)

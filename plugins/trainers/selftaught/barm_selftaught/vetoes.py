@@ -12,10 +12,10 @@ _FEW = 20
 _ENOUGH = 200  # confirmed records, for a share to be told from chance
 
 
-def softened(matching: MatchingMatrix) -> MatchingMatrix:
+def with_tested_vetoes(matching: MatchingMatrix) -> MatchingMatrix:
     """M, with a lighter prior for each veto that more records break than look-alikes can explain.
 
-    Self-teaching cannot find this out, since it never takes a vetoed pair for a match.
+    Self-training cannot find this out, since it never takes a vetoed pair for a match.
     """
     odds = matching.prior_log_odds()
     matched = _share_matched(matching.positions, odds)
@@ -38,7 +38,10 @@ def _share_matched(pairs: PositioningMatrix, odds: Floats) -> float:
 
 
 def _eased(column: Column, matched: float) -> Column:
-    """A comparison that can only object is there for look-alikes, which are few where most records have a match."""
+    """A comparison that can only count against a pair is there to catch look-alikes.
+
+    Those are few where most records have a likely match, so its weight is multiplied by (1 - matched share) squared.
+    """
     if column.prior.agreement:
         return column
     return evolve(column, prior=evolve(column.prior, conflict=column.prior.conflict * (1 - matched) ** 2))

@@ -2,12 +2,14 @@
 
 import numpy as np
 import pytest
+from attrs import evolve
 from scipy.optimize import minimize
 from scipy.sparse import coo_array, csgraph
 
 import barm_core as barm
 from barm_selftaught import SelfTaught
-from barm_selftaught.lesson import Lesson
+from barm_selftaught.duplicates import duplicate_odds
+from barm_selftaught.pseudo_labels import PseudoLabels
 
 ROWS = 600
 
@@ -100,10 +102,37 @@ def test_weighty_labels_teach_what_the_priors_cannot_see():
 
 
 def test_a_users_label_replaces_ours_and_thinning_keeps_each_class_s_weight():
-    ours = Lesson.of((np.arange(3), True, 1.0), (np.arange(3, 100_000), False, 0.5))
+    ours = PseudoLabels.of((np.arange(3), True, 1.0), (np.arange(3, 100_000), False, 0.5))
     verdicts = np.full(100_000, np.nan)
     verdicts[0] = 0
-    lesson = ours.corrected(verdicts, 10).thinned()
-    assert lesson.labels[lesson.pairs == 0].tolist() == [False]
-    assert len(lesson.pairs) < 26_000
-    assert (lesson.weight(True), lesson.weight(False)) == (2, pytest.approx(ours.weight(False) + 10, rel=1e-4))
+    labels = ours.overruled(verdicts, 10).thinned()
+    assert labels.matches[labels.pairs == 0].tolist() == [False]
+    assert len(labels.pairs) < 26_000
+    assert (labels.weight(True), labels.weight(False)) == (2, pytest.approx(ours.weight(False) + 10, rel=1e-4))
+
+
+def trios(share):
+    """2,000 people with a duplicate each, of whom that share also have a record with another given name."""
+    first = 3 * np.arange(2000)
+    odd = first[: int(2000 * share)]
+    ends = [*first, *odd, *odd + 1], [*first + 1, *odd + 2, *odd + 2]
+    pairs = barm.PositioningMatrix(barm.Table.of({"name": ["x"] * 6000}), *ends)
+    priors = {"given": barm.Prior(0.5, 4, 14), "rest": barm.Prior(0.5, 16, 4)}
+    columns = tuple(barm.Column(name, (name,), prior=prior) for name, prior in priors.items())
+    return barm.MatchingMatrix(np.column_stack([np.arange(len(pairs)) < 2000, np.ones(len(pairs))]), columns, pairs, -6)
+
+
+@pytest.mark.parametrize(("share", "joined"), [(0.03, False), (0.3, True)], ids=["twins", "careless typing"])
+def test_another_given_name_keeps_records_apart_unless_it_is_far_commoner_than_twins(share, joined):
+    assert set(train(trios(share))[1][2000:]) == {joined}
+
+
+def test_the_files_of_one_table_may_each_hold_duplicates_and_clean_sources_may_not():
+    table = barm.Table.of({"name": ["x"] * 400}, {"name": ["x"] * 400})
+    table, rows = evolve(table, linking=False), np.random.default_rng(0).permutation(800)
+
+    def inferred(left, right):
+        return duplicate_odds(barm.BlockingMatrix.from_pairs(table, left, right), np.full(400, 9.0), (np.nan, np.nan))
+
+    assert inferred(rows[:400], rows[400:]) == (1, 1)
+    assert max(inferred(np.arange(400), np.arange(400, 800))) < 0.2

@@ -1,4 +1,4 @@
-"""The labelled pairs of one round."""
+"""The pairs that one round of self-training takes for matches and non-matches."""
 
 from typing import Self
 
@@ -8,17 +8,17 @@ from numpy.typing import NDArray
 
 from barm_core import Floats, Mask
 
-_CONVINCING = 20  # examples of the rarer class at which the matcher and the priors have equal say
+_HALF_TRUST = 20  # examples of the rarer class at which the matcher and the priors have equal say
 _FEWEST = 3
 _MOST_PER_CLASS = 25_000
 
 
 @frozen(eq=False)
-class Lesson:
+class PseudoLabels:
     """Rows of M, each with a label and a weight. A row may appear with both labels."""
 
     pairs: NDArray[np.intp]
-    labels: Mask
+    matches: Mask
     weights: Floats
 
     @classmethod
@@ -31,21 +31,21 @@ class Lesson:
         return cls(pairs[kept], labels[kept], weights[kept].astype(np.float64))
 
     def weight(self, label: bool) -> float:
-        return float(self.weights[self.labels == label].sum())
+        return float(self.weights[self.matches == label].sum())
 
     @property
     def trust(self) -> float:
-        """How far a matcher fitted to this lesson should be believed over the priors."""
+        """How far a matcher fitted to these labels should be believed over the priors."""
         rarer = min(self.weight(True), self.weight(False))
-        return rarer / (rarer + _CONVINCING) if rarer >= _FEWEST else 0.0
+        return rarer / (rarer + _HALF_TRUST) if rarer >= _FEWEST else 0.0
 
-    def corrected(self, verdicts: Floats, weight: float) -> Self:
+    def overruled(self, verdicts: Floats, weight: float) -> Self:
         """With the user's labels in place of ours."""
         ours = np.isnan(verdicts[self.pairs])
         parts = [
             (self.pairs[chosen], label, self.weights[chosen])
             for label in (True, False)
-            for chosen in [ours & (self.labels == label)]
+            for chosen in [ours & (self.matches == label)]
         ]
         return self.of(*parts, *((np.flatnonzero(verdicts == label), label, weight) for label in (True, False)))
 
@@ -53,7 +53,7 @@ class Lesson:
         """A large class is sampled evenly, heavy examples first, and its weights grow to make up."""
         parts = []
         for label in (True, False):
-            pairs, weights = self.pairs[self.labels == label], self.weights[self.labels == label]
+            pairs, weights = self.pairs[self.matches == label], self.weights[self.matches == label]
             if len(pairs) > _MOST_PER_CLASS:
                 step = weights.sum() / _MOST_PER_CLASS
                 weights = np.diff(np.floor(np.cumsum(weights) / step), prepend=0) * step

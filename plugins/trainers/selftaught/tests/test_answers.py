@@ -2,10 +2,11 @@
 
 import numpy as np
 import pytest
-from scipy.optimize import minimize
+from scipy.special import expit
+from scipy.stats import norm
 
 import barm_core as barm
-from barm_selftaught.correction import _most_probable, corrected
+from barm_selftaught.answers import _posterior, fitted_to_answers
 
 PAIRS = 4000
 PRIORS = barm.Calibration((1.0,), trust=0.0, shift=0.3, scale=0.8)
@@ -29,7 +30,7 @@ def matching():
 def odds_after(matching, places, truth, asked=True):
     known = {"labelled": matching.positions[places], "labels": truth[places].astype(float)}
     constraints = barm.Constraints(**known, asked=np.full(len(places), asked))
-    return corrected(PRIORS, matching, None, Clusterer(), constraints).log_odds(matching, None)
+    return fitted_to_answers(PRIORS, matching, None, Clusterer(), constraints).log_odds(matching, None)
 
 
 @pytest.mark.parametrize(("weights", "cut"), [((1, 1), 1.15), ((1.5, 0.5), 1)], ids=["cut-off", "column"])
@@ -39,13 +40,24 @@ def test_answers_on_doubtful_pairs_mend_half_the_errors_of_the_rest(matching, we
     assert np.sum((after > 0) != truth) < np.sum((before > 0) != truth) / 2
 
 
-def test_labels_that_the_user_picked_change_nothing(matching):
+def test_answers_that_contradict_the_run_overturn_it(matching):
+    truth, before = matching.values[:, 0] > 0.5, PRIORS.log_odds(matching, None)
+    after = odds_after(matching, np.arange(50), truth)
+    assert np.sum((after > 0) != truth) < np.sum((before > 0) != truth) / 3
+
+
+@pytest.mark.parametrize("answer", [True, False])
+def test_labels_picked_for_their_answer_do_not_move_the_cut_off(matching, answer):
     before = PRIORS.log_odds(matching, None)
-    assert np.array_equal(odds_after(matching, np.argsort(np.abs(before))[:100], before > -2, asked=False), before)
+    truth = np.random.default_rng(1).random(PAIRS) < barm.probability(before)
+    after = odds_after(matching, np.flatnonzero(truth == answer)[:100], truth, asked=False)
+    assert np.mean(after > 0) == pytest.approx(np.mean(before > 0), abs=0.03)
 
 
-def test_the_fit_is_ridge_logistic_regression():
-    rng = np.random.default_rng(0)
-    features, labels = rng.normal(size=(60, 4)), rng.random(60) < 0.4
-    expected = minimize(lambda w: np.logaddexp(0, (1 - 2 * labels) * (features @ w)).sum() + w @ w / 2, np.zeros(4)).x
-    assert _most_probable(features, np.zeros(60), labels) == pytest.approx(expected, abs=1e-4)
+def test_the_marginal_likelihood_is_the_integral_over_the_prior():
+    rng, grid = np.random.default_rng(0), np.linspace(-6, 6, 2001)
+    feature, labels = rng.normal(size=60), rng.random(60) < 0.4
+    density = expit(np.outer(grid, np.where(labels, feature, -feature))).prod(axis=1) * norm.pdf(grid)
+    weights, evidence = _posterior(feature[:, None], np.zeros(60), labels)
+    assert weights[0] == pytest.approx(grid[density.argmax()], abs=0.01)
+    assert evidence == pytest.approx(np.log(np.trapezoid(density, grid)), abs=0.05)

@@ -12,7 +12,7 @@ Places = NDArray[np.intp]
 
 
 @frozen(eq=False)
-class Choices:
+class Ranking:
     """For each pair, the places of the best pair and the runner-up of its row on one side. -1 if there is none."""
 
     best: Places
