@@ -90,8 +90,8 @@ def test_a_stale_inferred_label_does_not_overrule_an_answer():
 
 
 def test_the_summary_says_when_the_matcher_was_never_trained(books):
-    assert "priors alone" in barm.dedupe(NAMES | {"name": ["Orla Venn", "Orla Ven", "Wu Zhao", "Ivo Lund"]}).summary
-    assert "priors alone" not in barm.link(*books).summary
+    assert "too few examples" in barm.dedupe(NAMES | {"name": ["Orla Venn", "Orla Ven", "Wu Zhao", "Ivo Lund"]}).summary
+    assert "too few examples" not in barm.link(*books).summary
 
 
 def test_labels_tell_equal_ids_apart_by_their_file():

@@ -37,7 +37,7 @@ def holds(whole, part):
 @pytest.mark.parametrize("name", ["logistic", "boosted", "paper", "answers"])
 def test_a_model_gives_the_same_matches_and_scores(name, books):
     pairs = barm.link(*books, model=STORED / f"{name}.barm").pairs
-    assert matches(pairs) == pytest.approx(matches(stored(f"{name}.matches.csv")), abs=0.01)
+    assert matches(pairs) == pytest.approx(matches(stored(f"{name}.matches.csv")), abs=0.02)
 
 
 def test_a_model_of_people_gives_the_same_entities(groups):

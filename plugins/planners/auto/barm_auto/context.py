@@ -18,7 +18,10 @@ _A_GENERATION = 25  # years: the dates of people's visits or orders seldom sprea
 
 def in_context(sources: list[list[Column]], join: Callable[..., Column]) -> list[list[Column]]:
     """Each source's columns, with their kinds corrected. `join(source, *headers)` reads several columns as one."""
-    sources = [_with_whole_dates(_with_both_parts(columns), join, source) for source, columns in enumerate(sources)]
+    sources = [
+        _with_whole_dates(_with_both_parts(_with_a_given_name(columns)), join, source)
+        for source, columns in enumerate(sources)
+    ]
     kinds = {column.kind for columns in sources for column in columns if not has_role(column.name)}
     if kinds & {*_NAME_PARTS, "birth_date", "gender"}:
         sources = list(map(_with_a_person, sources))
@@ -39,6 +42,20 @@ def _called_name(columns: list[Column]) -> Column | None:
 
 def _with_kind(columns: list[Column], chosen: Column | None, kind: str) -> list[Column]:
     return [evolve(column, kind=kind) if column is chosen else column for column in columns]
+
+
+def _with_a_given_name(columns: list[Column]) -> list[Column]:
+    """Where nothing else could name the rows, a few known given names among a column's single words are enough."""
+    if any(column.kind in ("title", "organisation", "person_name", *_NAME_PARTS) for column in columns):
+        return columns
+    words = [
+        c
+        for c in columns
+        if c.kind in ("label", "category") and not kind_by_header(c.name) and c.sample.n_unique() >= FEW
+    ]
+    likeliest = max(words, key=lambda column: known_given(column.sample), default=None)
+    is_given = len(words) > 1 and likeliest and known_given(likeliest.sample) > 0.2
+    return _with_kind(columns, likeliest if is_given else None, "given_name")
 
 
 def _with_both_parts(columns: list[Column]) -> list[Column]:

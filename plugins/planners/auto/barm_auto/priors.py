@@ -56,6 +56,7 @@ def _is_a_person(name: Sequence[Attribute]) -> bool:
 
 
 def comparisons_for(attributes: Sequence[Attribute], traits: Traits) -> list[Comparison]:
+    attributes = [attribute for attribute in attributes if attribute.role != "carried"]
     offers = {attribute: hooks().barm_comparisons(attribute=attribute) for attribute in attributes}
     proposed = [comparison for offer in offers.values() for comparisons in offer for comparison in comparisons]
     others = [attribute for attribute in attributes if not offers[attribute] and attribute not in traits.naming]

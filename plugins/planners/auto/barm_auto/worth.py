@@ -65,8 +65,8 @@ def judged(
         return evolve(attribute, role="context") if as_events else attribute
     if steady or not (as_events or finding.confirmed or (finding.repeating and attribute.kind != "birth_date")):
         return attribute
-    if not finding.related:
-        return None
+    if not finding.related:  # a title is kept in view, as the other thing that a row may stand for
+        return evolve(attribute, role="carried") if attribute.kind == "title" else None
     has_events = as_events or any(part.kind in ("organisation", *NAME_KINDS) for part in main)
     if attribute.kind in _MEASURES and finding.separates and not has_events:
         return attribute

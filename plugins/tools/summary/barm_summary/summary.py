@@ -6,6 +6,8 @@ import numpy as np
 
 from barm_core import Input, Plan, Result, disagreeing, same_by_rule
 
+from .readings import other_readings
+
 _HOLDS_DUPLICATES = 0.05  # the share of a source's matched records that repeat an entity
 
 
@@ -29,6 +31,7 @@ def summarise(result: Result) -> str:
         *_caveats(result),
         found,
         f"Doubtful: {_count(doubts, *unit)}. The review column says why." if doubts else "Doubtful: none.",
+        *other_readings(result),
     ]
     return "\n".join(lines)
 

@@ -10,6 +10,7 @@ import barm_core as barm
 from barm_selftaught import SelfTaught
 from barm_selftaught.duplicates import duplicate_odds
 from barm_selftaught.pseudo_labels import PseudoLabels
+from barm_selftaught.ranking import Ranking
 
 ROWS = 600
 
@@ -69,7 +70,10 @@ def f1(found, truth):
 def test_it_finds_matches_that_the_priors_score_too_low(linking, share):
     matching, truth = simulate(linking, share, level=0.58)
     assert f1(matching.prior_log_odds() > 0, truth) < 0.4
-    assert f1(train(matching)[1], truth) > 0.97
+    calibration, found, matcher = train(matching)
+    if linking:  # where a record's candidates go on to compete
+        found &= Ranking.among(matching.positions.left, calibration.log_odds(matching, matcher)).is_best
+    assert f1(found, truth) > 0.97
 
 
 @pytest.mark.parametrize("linking", [True, False])
