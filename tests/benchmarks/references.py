@@ -18,9 +18,7 @@ def main():
         papers, found = truth["paper"].n_unique(), kept["paper"].n_unique()
         lost, left = papers - found, len(kept) - found
         sensitivity, specificity = 1 - left / (len(truth) - papers), 1 - lost / papers
-        print(
-            f"{folder.name}: {lost} of {papers} papers lost, {left} duplicates left; {sensitivity=:.4f} {specificity=:.4f}"
-        )
+        print(f"{folder.name}: {lost} of {papers} lost, {left} duplicates left; {sensitivity=:.4f} {specificity=:.4f}")
 
 
 if __name__ == "__main__":
