@@ -77,7 +77,9 @@ def _sources(inputs: Sequence[Input], plan: Plan, clusters: np.ndarray, sizes: n
     lines, ends = [], np.cumsum([given.frame.height for given in inputs])
     for given, source, own in zip(inputs, plan.sources, np.split(clusters, ends[:-1]), strict=True):
         facts = [_count(given.frame.height, "record"), f"ids from {source.id!r}" if source.id else "numbered from 1"]
-        if source.duplicates is not None:
+        if source.duplicates is False and (repeats := len(own) - np.count_nonzero(np.bincount(own))):
+            facts.append(f"declared free of duplicates, but your labels show {repeats:,}; try without --duplicates no")
+        elif source.duplicates is not None:
             facts.append("declared to hold duplicates" if source.duplicates else "declared free of duplicates")
         elif len(inputs) > 1:
             repeats = len(own) - np.count_nonzero(np.bincount(own))
