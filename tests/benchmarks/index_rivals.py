@@ -29,8 +29,12 @@ def gazetteer(left, right, matches):
     others = [pair for pair, known in zip(others, true, strict=False) if pair[1] is not known[1]]
     others += [(one, rng.choice(true)[1]) for one in rng.sample(list(asked.values()), 200 - len(others))]
     matcher = dedupe.Gazetteer([dedupe.variables.String(name, has_missing=True) for name in left.columns[1:]], 0)
+    labelled = zip(*true, *others, strict=True)
+    samples = [
+        [*rng.sample(list(side.values()), 300), *own] for side, own in zip((asked, reference), labelled, strict=True)
+    ]
     matcher.prepare_training(
-        *(dict(rng.sample(list(side.items()), 500)) for side in (asked, reference)), sample_size=300
+        *(dict(enumerate(sample, 10_000 * at)) for at, sample in enumerate(samples)), sample_size=300
     )
     matcher.mark_pairs({"match": true, "distinct": others})
     matcher.train(index_predicates=False)

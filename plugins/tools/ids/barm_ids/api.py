@@ -10,8 +10,9 @@ from barm_core import Job, Result, progress
 
 from .following import Trail
 from .hysteresis import steadied
+from .names import HIGHEST
 from .numbering import Numbering
-from .previous import HIGHEST, Pieces, Previous
+from .previous import Pieces, Previous
 
 
 def dedupe(*tables: Any, previous: Any, **options: Any) -> tuple[Result, Any]:

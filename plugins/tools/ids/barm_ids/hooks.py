@@ -1,10 +1,16 @@
 """`--previous` and `--changes`. Every run loads this, so the rest is imported only when it is needed."""
 
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
 from typing import Any
 
 import click
 
 import barm_core as barm
+
+from .names import HIGHEST
 
 
 @barm.hookimpl
@@ -40,6 +46,19 @@ def barm_run(job: barm.Job, added: dict[str, Any]) -> barm.Result | None:
     if added["changes"]:
         barm.write(changes, added["changes"], **job.options.writing)
     return result
+
+
+@barm.hookimpl(tryfirst=True)
+def barm_plan(inputs: Sequence[barm.Input], options: barm.Options, linking: bool) -> barm.Plan | None:
+    """A result may come back as an input, and our column in it is no evidence."""
+    from attrs import evolve
+
+    marks = {header for given in inputs for header in given.frame.columns if re.fullmatch(f"(barm_)*{HIGHEST}", header)}
+    if not (unheeded := sorted(marks - set(options.ignore))):
+        return None
+    options = evolve(options, ignore=(*options.ignore, *unheeded))
+    plan: barm.Plan | None = barm.hooks().barm_plan(inputs=inputs, options=options, linking=linking)
+    return plan
 
 
 def _deduplicating(context: click.Context, _option: click.Parameter, previous: str | None) -> str | None:

@@ -13,10 +13,9 @@ from numpy.typing import NDArray
 
 from barm_core import BarmError, Input, result_columns
 
-Ids = NDArray[np.int64]
+from .names import HIGHEST
 
-# The highest id may belong to an entity that is gone, so the ids alone do not say which are free.
-HIGHEST = "highest_cluster"
+Ids = NDArray[np.int64]
 
 
 @frozen(eq=False)

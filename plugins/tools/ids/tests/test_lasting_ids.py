@@ -145,6 +145,13 @@ def test_pandas_keeps_its_index():
     assert changes.empty
 
 
+def test_a_result_may_come_back_as_the_input():
+    first = barm.dedupe(table(a=0))
+    last = barm_ids.dedupe(table(a=0), previous=first.entities)[0].entities
+    again, changes = barm_ids.dedupe(last, previous=last)
+    assert (again.plan.attributes, changes.height) == (first.plan.attributes, 0)
+
+
 def test_an_empty_first_result():
     result, changes = barm_ids.dedupe(table(), previous=barm.dedupe(table()[:0]).entities)
     assert result.entities["cluster"].to_list() == changes["new_cluster"].to_list() == list(range(1, 41))

@@ -7,7 +7,9 @@ from attrs import frozen
 from barm_core import BarmError, Floats, Mask, Rows, log_odds
 
 _AS_GOOD = 1.0  # log odds within which two candidates fit equally well
-_REVIEWS = pl.Series([None, "another record fits as well", "weak match", "near miss", "no match"])
+_REVIEWS = pl.Series(
+    [None, "another record fits as well", "weak match", "near miss", "another record fits better", "no match"]
+)
 
 
 @frozen(eq=False)
@@ -28,7 +30,8 @@ class Ranked:
         matched = (ranks == 1) & (scores >= threshold)
         tied = np.append((np.diff(rows) == 0) & (np.diff(odds) > -_AS_GOOD), False)[: len(rows)]
         near = (ranks == 1) & (pairwise[order] >= threshold / 2)
-        reviews = np.select([matched & tied, matched & (scores < (1 + threshold) / 2), matched, near], [1, 2, 0, 3], 4)
+        weak, beaten = scores < (1 + threshold) / 2, pairwise[order] >= threshold
+        reviews = np.select([matched & tied, matched & weak, matched, near, beaten], [1, 2, 0, 3, 4], 5)
         kept = ranks <= top if top else matched | near
         return cls(order[kept], ranks[kept], matched[kept], reviews[kept])
 

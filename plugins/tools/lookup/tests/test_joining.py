@@ -47,7 +47,8 @@ def test_duplicates_in_the_reference_still_give_a_match_and_a_flag(prepared):
     joined = lookup({"name": [NAMES[1], NAMES[2]]}, prepared(again))
     assert joined["match_id"][0] in (2, 6, 7, 8)
     assert joined.select("review", "match_id").row(1) == (None, 3)
-    assert joined["review"][0] == "another record fits as well"
+    listed = lookup({"name": [NAMES[1]]}, prepared(again), top=2)
+    assert listed["review"].to_list() == ["another record fits as well", "another record fits better"]
 
 
 @pytest.mark.parametrize("top", [None, 2])
