@@ -32,21 +32,25 @@ def _any(spellings: list[str]) -> str:
 
 _SPACED = _any([unit for unit in [*_UNITS, *_COUNTED] if unit not in _DOUBTFUL])
 _AMOUNT = rf"(?:{_NUMBER})(?:[ -]?(?:{_SPACED})|{_any(_DOUBTFUL)})"
-_BEFORE = r"(^|[ (\[+:;*]|[a-z][,/]|[0-9]-| -)"  # so that the end of a code, such as kx-500g, is no amount
+_BEFORE = r"^|[ (\[+:;*]|[a-z][,/]|[0-9]-| -"  # so that the end of a code, such as kx-500g, is no amount
+_FOUND = f"(?:{_BEFORE}){_AMOUNT}"  # with no groups, which would make the search several times as slow
 _PACK_OF = r"(?-u:\b)(?:pack|box|set|case) of ([0-9]{1,4})(?-u:\b)"
 _MULTIPACK = rf"(^|[ (])([0-9]{{1,3}}) ?[x×] ?((?:{_NUMBER}) ?(?:{_any(['g', 'kg', 'ml', 'cl', 'l', 'oz'])}))"
-_PARTS = re.compile(rf"\0({_NUMBER})[ -]?(\D+)\0")
-_MARKED = "\0[^\0]+\0"
-_MAY_HOLD_ONE = rf"[0-9](?:[ -]?(?:{_SPACED})|{_any(_DOUBTFUL)})|{_PACK_OF}"
+_PARTS = re.compile(rf"({_BEFORE})({_NUMBER})[ -]?([^0-9]+)")
 
 
 def standard_quantities(texts: pl.Series) -> pl.Series:
     """Each amount in the largest unit that makes it whole: 0.5 kg as 500g, and 1000 ml as 1l."""
-    places, marked = _marked(texts)
-    written = marked.str.extract_all(_MARKED).explode().drop_nulls().unique()
-    if written.is_empty():
+    texts = _with_packs(texts)
+    respelt = {
+        f"\0{found}\0": _respelt(found) for found in texts.str.extract_all(_FOUND).explode().drop_nulls().unique()
+    }
+    changing = [found[1:-1] for found, spelt in respelt.items() if found[1:-1] != spelt]
+    if not changing:
         return texts
-    return texts.clone().scatter(places, marked.str.replace_many({each: _respelt(each) for each in written}))
+    places = texts.str.contains_any(changing).arg_true()
+    marked = texts.gather(places).str.replace_all(_FOUND, "\0${0}\0")
+    return texts.clone().scatter(places, marked.str.replace_many(respelt))
 
 
 def quantities(texts: pl.Series) -> pl.DataFrame:
@@ -54,9 +58,9 @@ def quantities(texts: pl.Series) -> pl.DataFrame:
 
     Amounts of one dimension are in one unit. Those of different scales, such as pounds and grams, are often rounded.
     """
-    places, marked = _marked(texts)
-    found = pl.DataFrame({"place": places, "written": marked.str.extract_all(_MARKED)}).explode("written").drop_nulls()
-    read = [(written, *_read(written)) for written in found["written"].unique()]
+    found = _with_packs(texts).str.extract_all(_FOUND).to_frame("written").with_row_index("place")
+    found = found.explode("written").drop_nulls()
+    read = [(written, *_read(written)[1:]) for written in found["written"].unique()]
     known = pl.DataFrame(
         [(written, _SCALES[unit.scale]["dimension"], amount, unit.scale) for written, amount, unit in read],
         {"written": pl.String, "dimension": pl.String, "amount": pl.Float64, "scale": pl.Int32},
@@ -66,31 +70,34 @@ def quantities(texts: pl.Series) -> pl.DataFrame:
 
 
 def without_quantities(texts: pl.Series) -> pl.Series:
-    places, marked = _marked(texts)
-    return texts.clone().scatter(places, marked.str.replace_all(_MARKED, " ")) if len(places) else texts
+    return _with_packs(texts).str.replace_all(_FOUND, " ")
 
 
-def _marked(texts: pl.Series) -> tuple[pl.Series, pl.Series]:
-    """The places of the texts that may hold an amount, and those texts with a null character on each side of each."""
-    places = texts.str.contains(_MAY_HOLD_ONE).arg_true()
-    some = texts.gather(places).str.replace_all("\0", " ", literal=True)
-    some = some.str.replace_all(_PACK_OF, "${1} pack").str.replace_all(_MULTIPACK, "${1}${2} pack ${3}")
-    return places, some.str.replace_all(rf"{_BEFORE}({_AMOUNT})", "${1}\0${2}\0")
+def _with_packs(texts: pl.Series) -> pl.Series:
+    """Pack of 6 and 6 x 330ml, written with a unit like any other amount."""
+    places = texts.str.contains(f"{_PACK_OF}|{_MULTIPACK}").arg_true()
+    if places.is_empty():
+        return texts
+    packs = (
+        texts.gather(places).str.replace_all(_PACK_OF, "${1} pack").str.replace_all(_MULTIPACK, "${1}${2} pack ${3}")
+    )
+    return texts.clone().scatter(places, packs)
 
 
-def _read(marked: str) -> tuple[float, _Unit]:
-    number, spelling = _PARTS.findall(marked)[0]
+def _read(found: str) -> tuple[str, float, _Unit]:
+    """What stands before the amount, the amount, and its unit."""
+    before, number, spelling = _PARTS.findall(found)[0]
     if re.fullmatch(r"[1-9][0-9]*(,[0-9]{3})+", number):
         number = number.replace(",", "")
     above, _, below = number.replace(",", ".", 1).replace(",", "").partition("/")
     unit = _UNITS.get(spelling) or _COUNTED[spelling]
-    return round(float(above) / float(below or 1) * unit.size, 12), unit
+    return before, round(float(above) / float(below or 1) * unit.size, 12), unit
 
 
-def _respelt(marked: str) -> str:
-    if marked.strip("\0").endswith((*_CONTENTS, "%")):
-        return marked.strip("\0")
-    amount, unit = _read(marked)
+def _respelt(found: str) -> str:
+    if found.endswith((*_CONTENTS, "%")):
+        return found
+    before, amount, unit = _read(found)
     ways = [(round(amount / size, 7), spellings.partition(",")[0]) for size, spellings in _SCALES[unit.scale]["units"]]
     number, spelling = next((way for way in ways if way[0] >= 1 and way[0].is_integer()), max(ways))
-    return f"{number:.12g}{spelling}"
+    return f"{before}{number:.12g}{spelling}"

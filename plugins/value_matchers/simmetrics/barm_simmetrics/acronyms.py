@@ -21,8 +21,7 @@ class SameInitials:
     def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
         column, found = textkit.values(table, attributes), textkit.acronyms(table, attributes)
         written = found.written.take(column.codes)
-        lengths = np.append(np.diff(found.spellings.offsets), 0)
-        chances = 1 / (1 + column.counts(statistics).total / (_USUAL * float(_LETTERS) ** lengths))
+        chances = 1 / (1 + column.counts(statistics).total / (_USUAL * float(_LETTERS) ** found.lengths))
 
         def compare(left: Rows, right: Rows) -> Scores:
             scores = np.full(len(left), np.nan, np.float32)

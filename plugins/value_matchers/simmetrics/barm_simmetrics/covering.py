@@ -16,7 +16,7 @@ _SPELT_OUT, _CONTRACTED, _DOUBTFUL = 0.85, 0.7, 0.6  # what each kind of counter
 _SLIPS = 0.25  # edits per letter between two spellings of a word
 _CONNECTIVES = ["and", "for", "the", "with", "der", "des", "les", "und", "van", "von"]
 _QUALIFIER = 1 + 2**-6  # counts as one word, and still shows in a sum
-_WITHIN, _WHERE = r"(?i)^(.+?)(?:@| at | \| )", ",(.+)$"
+_WITHIN = r"@| (?i:at) | \| "
 _LAST_DIGIT = ord("9")
 _SHORT_WORD = 3  # letters of a word that an acronym may skip
 
@@ -93,10 +93,13 @@ class SameSite:
     @textkit.any_alternative
     def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
         names = table.coded(*attributes)
-        if not names.values.str.contains(f"{_WHERE}|{_WITHIN}").any():
+        is_within, tails = names.values.str.contains(_WITHIN), names.values.str.splitn(",", 2).struct[1]
+        if not is_within.any() and not tails.count():
             return lambda left, right: np.full(len(left), np.nan, np.float32)
-        parts = [Coded(names.values.str.extract(pattern), names.codes) for pattern in (_WITHIN, _WHERE)]
-        bags = textkit.words_of(textkit.Values.of("", Coded.stacked([names, *parts])))
+        heads = names.values.set(~is_within, None).str.extract(f"^(.+?)(?:{_WITHIN})")
+        needed = names.values if is_within.any() else names.values.set(tails.is_null(), None)
+        parts = [Coded(part.rename(""), names.codes) for part in (needed, heads, tails)]
+        bags = textkit.words_of(textkit.Values.of("", Coded.stacked(parts)))
         tells = (np.diff(bags.vocabulary.offsets) > _SHORT_WORD).astype(np.float32)
         wholes, within, where = bags.codes.reshape(3, -1)
 

@@ -45,8 +45,8 @@ def _bare(table: Table, attributes: tuple[str, ...]) -> textkit.Values:
     """Cleaning would cut a decimal in two, so its point becomes a run of digits that no number has."""
     written = table.coded(*attributes)
     texts = textkit.without_quantities(written.values.str.to_lowercase())
-    texts = texts.str.replace_all(_DECIMAL, "${1}${2}9090909${3}${4}")
-    return textkit.Values.of("", evolve(written, values=texts.set(~texts.str.contains("[0-9]"), None)))
+    texts = texts.str.replace_all(_DECIMAL, "${1}${2}9090909${3}${4}").str.replace_all(r"\D+", " ")
+    return textkit.Values.of("", evolve(written, values=texts))
 
 
 @textkit.kernel

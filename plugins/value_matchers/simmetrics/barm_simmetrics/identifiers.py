@@ -1,14 +1,14 @@
 """Identifiers, which name one thing unless their holders show that they name what holds several."""
 
 import numpy as np
-import polars as pl
 from attrs import frozen
 
 import barm_textkit as textkit
 from barm_core import Compare, Counts, Rows, Scores, Statistics, Table
 
-from .scoring import Longs
+from .scoring import Bytes, Longs
 
+SPACE = textkit.SPACE
 _OPENING_WORDS, _STEM = 4, 5  # a name is known by this many letters of the longest of its first words
 
 
@@ -44,11 +44,25 @@ def _stems(table: Table, names: tuple[str, ...]) -> np.ndarray:
     """A key per row that most spellings of one name share."""
     if not names:
         return np.zeros(len(table), np.uint64)
-    column, word = textkit.values(table, names), pl.element()
-    opening = pl.Series(column.texts.to_list(), dtype=pl.String).str.split(" ").list.head(_OPENING_WORDS)
-    ranked = opening.list.eval(word.str.len_bytes().cast(pl.String).str.zfill(4) + word.str.head(_STEM))
-    stems = textkit.Values.of("", ranked.list.max().str.slice(4))
-    return np.append(stems.seen.keys.take(stems.codes), np.uint64(0)).take(column.codes)
+    column = textkit.values(table, names)
+    stems = np.zeros(len(column.texts) + 1, np.int64)
+    _find_stems(column.texts.data, column.texts.offsets, stems)
+    return stems.view(np.uint64).take(column.codes)
+
+
+@textkit.kernel
+def _find_stems(data: Bytes, bounds: Longs, stems: Longs) -> None:
+    """Of equally long words, the last in the alphabet, so that their order does not matter."""
+    for value in range(len(bounds) - 1):
+        words = length = stem = 0
+        for at in range(bounds[value], bounds[value + 1]):
+            if data[at] == SPACE:
+                words, length, stem = words + 1, 0, 0
+            elif words < _OPENING_WORDS:
+                length += 1
+                stem = stem << 8 | data[at] if length <= _STEM else stem
+                stems[value] = max(stems[value], length << 8 * _STEM | stem)
+        stems[value] &= (1 << 8 * _STEM) - 1
 
 
 @textkit.kernel
