@@ -36,7 +36,7 @@ _BEFORE = r"^|[ (\[+:;*]|[a-z][,/]|[0-9]-| -"  # so that the end of a code, such
 _FOUND = f"(?:{_BEFORE}){_AMOUNT}"  # with no groups, which would make the search several times as slow
 _PACK_OF = r"(?-u:\b)(?:pack|box|set|case) of ([0-9]{1,4})(?-u:\b)"
 _MULTIPACK = rf"(^|[ (])([0-9]{{1,3}}) ?[x×] ?((?:{_NUMBER}) ?(?:{_any(['g', 'kg', 'ml', 'cl', 'l', 'oz'])}))"
-_PARTS = re.compile(rf"({_BEFORE})({_NUMBER})[ -]?([^0-9]+)")
+_PARTS = re.compile(rf"^({_BEFORE})({_NUMBER})[ -]?([^0-9]+)$")
 
 
 def standard_quantities(texts: pl.Series) -> pl.Series:
