@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable
+from itertools import compress
 from typing import TypeVar
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from barm_core import OR, Coded, Compare, Rows, Scores, Statistics, Table
 
 MOST_ALTERNATIVES = 8  # read of a cell, which bounds the work on a pair
+_NAMES = "given_name", "organisation", "person_name", "surname", "title"
 
 Matcher = TypeVar("Matcher")
 Prepare = Callable[[Matcher, Table, tuple[str, ...], Statistics], Compare]
@@ -25,15 +27,21 @@ class Alternatives:
 
 
 def alternatives(table: Table, attributes: tuple[str, ...]) -> Alternatives | None:
-    """None if no cell of these attributes holds several values."""
+    """None if no cell holds several values. Of several attributes, which make a whole record, only names are parted."""
 
     def build() -> Alternatives | None:
         columns = [table.coded(name) for name in attributes]
-        if not any(column.values.str.contains(OR, literal=True).any() for column in columns):
+        parted = [len(attributes) == 1 or table.attribute(name).kind in _NAMES for name in attributes]
+        if not any(column.values.str.contains(OR, literal=True).any() for column in compress(columns, parted)):
             return None
         rows, codes, items = np.arange(len(table), dtype=np.int32), list[Rows](), []
-        for column in columns:
-            lists = column.values.fill_null("").str.split(OR).list.head(MOST_ALTERNATIVES)
+        for column, is_parted in zip(columns, parted, strict=True):
+            cells = column.values.fill_null("")
+            lists = (
+                (cells if is_parted else cells.str.replace_all(OR, " ", literal=True))
+                .str.split(OR)
+                .list.head(MOST_ALTERNATIVES)
+            )
             sizes = lists.list.len().to_numpy().astype(np.int64)
             held = column.codes.take(rows)
             reading, place = _spread(sizes.take(held))
@@ -49,15 +57,11 @@ def alternatives(table: Table, attributes: tuple[str, ...]) -> Alternatives | No
 
 
 def any_alternative(prepare: Prepare[Matcher]) -> Prepare[Matcher]:
-    """Decorates a value matcher's `prepare`, so that a pair scores as the best pair of its cells' values.
-
-    That holds for one attribute, or for the parts of a name. More are a whole record, which is read as one text.
-    """
+    """Decorates a value matcher's `prepare`, so that a pair scores as the best pair of its cells' values."""
 
     @functools.wraps(prepare)
     def prepare_any(self: Matcher, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
-        are_parts = {table.attribute(name).kind for name in attributes} == {"given_name", "surname"}
-        found = alternatives(table, attributes) if len(attributes) == 1 + are_parts else None
+        found = alternatives(table, attributes)
         if found is None:
             return prepare(self, table, attributes, statistics)
         compare, offsets, sizes = (

@@ -95,9 +95,9 @@ def _read(found: str) -> tuple[str, float, _Unit]:
 
 
 def _respelt(found: str) -> str:
-    if found.endswith((*_CONTENTS, "%")):
-        return found
     before, amount, unit = _read(found)
+    if found.endswith((*_CONTENTS, "%")) or before[:1].isdigit():  # the end of a range keeps the unit of its start
+        return found
     ways = [(round(amount / size, 7), spellings.partition(",")[0]) for size, spellings in _SCALES[unit.scale]["units"]]
     number, spelling = next((way for way in ways if way[0] >= 1 and way[0].is_integer()), max(ways))
     return f"{before}{number:.12g}{spelling}"

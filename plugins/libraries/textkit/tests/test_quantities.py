@@ -17,5 +17,5 @@ def test_any_text_is_read_and_one_without_an_amount_stays(written):
         assert place in found or "pack of" in text or standard[place] == text
 
 
-def test_a_range_ends_in_its_amount():
-    assert textkit.standard_quantities(pl.Series(["lens 18-50 mm"])).to_list() == ["lens 18-5cm"]
+def test_a_range_keeps_its_unit():
+    assert textkit.standard_quantities(pl.Series(["lens 18-50 mm"])).to_list() == ["lens 18-50 mm"]

@@ -26,7 +26,7 @@ _WORD = rf"\p{{Han}}{{1,3}}|[{_UNSPACED}]{{1,6}}|[^\s\p{{Han}}{_UNSPACED}]+"
 _ORGANISATION = "|".join(map(re.escape, UNSPACED_LEGAL_FORMS))
 _ORGANISATION += rf"|\b(?:{'|'.join(LEGAL_FORMS)})\.?$|\b(?:{'|'.join(ORGANISATION_WORDS)})\b"
 _STREET_WORDS = "|".join(
-    word for pair in STREETS.items() for word in pair if len(word) > 1 and not pair[1][0].isdigit()
+    word for pair in STREETS.items() for word in pair if len(word) > 1 and pair[1] != "apt" and not pair[1][0].isdigit()
 )
 _STREET = rf"^\d+[a-z]? .*\b(?:{_STREET_WORDS})\b|(?:stra(?:ss|ß)e|str\.|weg) \d"
 _NUMERIC_BY_HEADER = {"phone", "postcode", "house_number", "identifier", "code", "price", "coordinate", "gender"}

@@ -11,10 +11,12 @@ from .codes import code
 from .ideographs import IDEOGRAPH, with_digits
 
 _LANGUAGES = "de", "es", "fr", "it", "nl", "pt"  # in which countries' names are known, besides English
+_HASH = r" ?(?:\b(?:apt|apartment|ste|suite|unit|flat)\.? ?)?# ?"
 _WITH_STATE_CODES = "US", "CA", "AU"  # where people write a state as its ISO code
 
 
 def address(text: pl.Series) -> pl.Series:
+    text = only_where(text, text.str.contains("#", literal=True), lambda cells: cells.str.replace_all(_HASH, " apt "))
     return replace_words(only_where(text, text.str.contains(IDEOGRAPH), with_digits), STREETS)
 
 
@@ -25,7 +27,7 @@ def postcode(text: pl.Series) -> pl.Series:
 
 def unit(text: pl.Series) -> pl.Series:
     """Apt. 2A, Unit 2-A and #2a are 2a."""
-    return code(address(text).str.replace(r"^(?:(?:apt|unit|ste|flat|no)\b)? ?#? ?", ""))
+    return code(address(text).str.replace(r"^(?:apt|no) ", ""))
 
 
 def country(text: pl.Series) -> pl.Series:
