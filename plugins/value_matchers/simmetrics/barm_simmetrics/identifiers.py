@@ -17,7 +17,8 @@ class SameIdentifier:
     """0 if two records share none of their identifiers, and 1 if they share one that no stranger holds.
 
     A stranger is a record whose attributes `names` differ plainly from both of theirs. An identifier with strangers
-    is that of a book, a journal or a group, so it scores 0.5 + 0.5 / (1 + strangers) ** 2.
+    is that of a book, a journal or a group, so it scores 0.5 + 0.5 / (1 + strangers) ** 2. Two records that differ
+    plainly in their authors too score 0.5.
     """
 
     names: tuple[str, ...] = ()
@@ -26,7 +27,9 @@ class SameIdentifier:
         several = textkit.alternatives(table, attributes)
         column = textkit.values(several.table if several else table, attributes)
         offsets = several.offsets if several else np.arange(len(table) + 1)
-        stems = np.repeat(_stems(table, self.names), np.diff(offsets))
+        authors = tuple(attribute.name for attribute in table.attributes if attribute.kind == "authors")
+        named, written = _stems(table, self.names), _stems(table, tuple(sorted(authors))[:1])
+        stems = np.repeat(named, np.diff(offsets))
         held = np.append(column.seen.keys, np.uint64(0)).take(column.codes)
         keys, places, counts = np.unique(held ^ stems, return_inverse=True, return_counts=True)
         namesakes = statistics.counts(f"holders of {column.name}", Counts(keys, counts, len(held))).counts.take(places)
@@ -35,7 +38,9 @@ class SameIdentifier:
         def compare(left: Rows, right: Rows) -> Scores:
             scores = np.full(len(left), np.nan, np.float32)
             _compare(offsets, column.codes, holders, places, namesakes, left, right, scores)
-            return scores
+            one, other = written.take(left), written.take(right)
+            unlike = (named.take(left) != named.take(right)) & (one != other) & (one > 0) & (other > 0)
+            return np.minimum(scores, np.float32(0.5), out=scores, where=unlike)
 
         return compare
 
