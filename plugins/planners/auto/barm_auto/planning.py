@@ -8,13 +8,14 @@ from barm_core import Attribute, BarmError, Input, Options, Plan, SourcePlan, St
 
 from .columns import find_id
 from .kinds import FEW
+from .namesakes import Namesakes
 from .pairing import Group, pair_columns
 from .priors import TEXT_KINDS, Name, Traits, comparisons_for, of_columns
 from .relevance import measure_columns
 from .sampling import pool_of
 from .sliding import slid_into
 from .subject import are_towns, is_crowded, names_of, with_a_name
-from .worth import is_in_question, is_serial, judged, with_namesakes
+from .worth import Verdicts, is_in_question, is_serial
 
 SMALL = 150_000  # rows up to which a search for nearest neighbours takes only a few seconds
 _LINK_THRESHOLD = 0.4  # so that one of two equally good partners, who score 0.5 each at most, is kept and flagged
@@ -82,16 +83,18 @@ def _borne_out(
     surer = [a for a, group in attributes.items() if not is_in_question(a, group)]
     anchor: Name = tuple(traits.naming or sorted(surer, key=lambda a: -attributes[a].variety)[:1])
     others = [attribute for attribute in attributes if attribute not in anchor]
-    findings = {}
-    if anchor and (as_events or set(others) - set(surer)):
-        draft = evolve(_plan(attributes, traits, ids), naming=tuple(a.name for a in anchor))
-        findings = measure_columns(pools, evolve(draft, comparisons=tuple(of_columns(others, traits))), traits.linking)
-        findings = with_namesakes(findings, anchor, surer)
-    kept = {
-        a if a in anchor else judged(a, group, findings.get(a.name), anchor, as_events): group
-        for a, group in attributes.items()
-    }
-    return {attribute: group for attribute, group in kept.items() if attribute} or attributes
+    if not anchor or not (as_events or set(others) - set(surer)):
+        return attributes
+    draft = evolve(_plan(attributes, traits, ids), naming=tuple(attribute.name for attribute in anchor))
+    namesakes = Namesakes.among(pools, draft, traits.linking)
+    return Verdicts(
+        attributes=attributes,
+        name=anchor,
+        findings=measure_columns(namesakes, of_columns(others, traits)),
+        share_with_namesakes=namesakes.share,
+        linking=traits.linking,
+        as_events=as_events,
+    ).kept()
 
 
 def _in_file_order(attributes: dict[Attribute, Group], inputs: Sequence[Input]) -> tuple[Attribute, ...]:

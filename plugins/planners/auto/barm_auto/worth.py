@@ -1,9 +1,14 @@
-"""Which attributes to keep, and which of them describe one event and not the thing."""
+"""Which attributes to keep, and which of them vary within an entity, in the light of what `relevance.py` finds.
+
+Namesakes disagree on a column just as matches disagree on an unrelated one. So a column is only held to be unrelated,
+or to vary, where there is a reason to take the pairs for matches. Otherwise its prior stands.
+"""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import polars as pl
-from attrs import evolve
+from attrs import evolve, frozen
 
 from barm_core import Attribute, Input
 
@@ -13,64 +18,70 @@ from .priors import NAME_KINDS, Name
 from .relevance import USUALLY, Finding
 from .vocabulary import is_bookkeeping, says_birth
 
-# What may be no part of the thing. Where a row lies, how to reach it and its registration always are.
+# What may be no part of the thing. Where it lies, how to reach it and its registration always are.
 _DESCRIPTIONS = {"authors", "category", "date", "label", "link", "organisation", "person_name", "tags", "text", "title"}
-_MEASURES = {
-    "code",
-    "duration",
-    "figures",
-    "number",
-    "price",
-    "quantity",
-    "year",
-}  # these tell products' variants apart
-PLACE_KINDS = {"address", "city", "coordinate", "house_number", "point", "postcode"}
+_MEASURES = {"code", "duration", "figures", "number", "price", "quantity", "year"}  # which tell variants apart
+_MILD = {"category", "code", "label", "link", "number", "tags", "text"}  # whose conflict parts namesakes only in bulk
+_PLACES = {"address", "city", "coordinate", "house_number", "point", "postcode"}
+_REPEATING = 1 / 3  # the share of rows with a namesake that is too high for coincidence
 _SELDOM = 0.25  # the share of namesakes that agree on a place or a birth date, if they are different things
 
 
 def is_in_question(attribute: Attribute, group: Group) -> bool:
-    return not group.asked and (attribute.kind in {*_DESCRIPTIONS, *_MEASURES, "key"} or _is_guessed(attribute, group))
+    is_guessed = attribute.kind == "birth_date" and not any(
+        says_birth(column.name) for column in group.columns.values()
+    )
+    return not group.asked and (attribute.kind in {*_DESCRIPTIONS, *_MEASURES, "key"} or is_guessed)
 
 
-def with_namesakes(findings: dict[str, Finding], main: Name, sure: Sequence[Attribute]) -> dict[str, Finding]:
-    """Names that repeat in other places, or with other birth dates, are coincidences. So are mere words that repeat."""
-    is_whole = len(main) > 1 or main[0].kind in ("title", "organisation", "person_name")
-    if is_whole and all(findings[a.name].agreement >= _SELDOM for a in sure if a.name in findings):
-        return findings
-    return {name: evolve(finding, repeating=False) for name, finding in findings.items()}
+@frozen(kw_only=True, slots=False)
+class Verdicts:
+    """`as_events` is the user's word that rows with one name are one entity, so that any column may vary."""
 
+    attributes: dict[Attribute, Group]
+    name: Name
+    findings: dict[str, Finding]
+    share_with_namesakes: float
+    linking: bool
+    as_events: bool
 
-def judged(
-    attribute: Attribute, group: Group, finding: Finding | None, main: Name, as_events: bool
-) -> Attribute | None:
-    """The attribute as the table bears it out, or None if it is unrelated to identity.
+    def kept(self) -> dict[Attribute, Group]:
+        judged = {a if a in self.name else self._judged(a, group): group for a, group in self.attributes.items()}
+        return {attribute: group for attribute, group in judged.items() if attribute}
 
-    `as_events` is the user's word that rows with one name are one entity, so that any column may vary.
-    """
-    has_person = any(part.kind in NAME_KINDS for part in main)
-    if (
-        attribute.kind in PLACE_KINDS
-        and finding
-        and finding.repeating
-        and _SELDOM <= finding.in_crowds < 1 - _SELDOM
-        and not has_person
-    ):
-        return evolve(attribute, role="context")  # a firm with a few offices, where a chain has a place for each shop
-    if group.asked or not (as_events or is_in_question(attribute, group)):
-        return attribute
-    steady = finding is not None and finding.related and finding.agreement >= USUALLY
-    if attribute.kind == "key" or is_bookkeeping(attribute.name):
-        return attribute if steady else None
-    if finding is None:
-        return evolve(attribute, role="context") if as_events else attribute
-    if steady or not (as_events or finding.confirmed or (finding.repeating and attribute.kind != "birth_date")):
-        return attribute
-    if not finding.related:  # a title is kept in view, as the other thing that a row may stand for
-        return evolve(attribute, role="carried") if attribute.kind == "title" else None
-    has_events = as_events or any(part.kind in ("organisation", *NAME_KINDS) for part in main)
-    if attribute.kind in _MEASURES and finding.separates and not has_events:
-        return attribute
-    return evolve(attribute, kind="date" if attribute.kind == "birth_date" else attribute.kind, role="context")
+    def _judged(self, attribute: Attribute, group: Group) -> Attribute | None:
+        """The attribute as the table bears it out, or None if it is unrelated to identity."""
+        finding, kind = self.findings.get(attribute.name), attribute.kind
+        varying = evolve(attribute, kind="date" if kind == "birth_date" else kind, role="context")
+        if finding and kind in _PLACES and self._has_offices(finding):
+            return varying
+        if group.asked or not (self.as_events or is_in_question(attribute, group)):
+            return attribute
+        if finding and finding.related and finding.agreement >= USUALLY:
+            return attribute
+        if kind == "key" or is_bookkeeping(attribute.name):  # which had to prove themselves
+            return None
+        if finding is None:
+            return varying if self.as_events else attribute
+
+        by_name_alone = self._names_identify and kind != "birth_date"
+        are_matches = self.as_events or finding.confirmed or (by_name_alone and self.share_with_namesakes >= _REPEATING)
+        if not finding.related and (are_matches or (by_name_alone and (self.linking or kind in _MILD))):
+            return evolve(attribute, role="carried") if kind == "title" else None  # the other thing that a row may be
+        has_events = self.as_events or any(part.kind in ("organisation", *NAME_KINDS) for part in self.name)
+        return varying if are_matches and (has_events or kind not in _MEASURES or not finding.separates) else attribute
+
+    @cached_property
+    def _names_identify(self) -> bool:
+        """Not if they are mere words, nor if rows with one name lie in other places or have other birth dates."""
+        sure = [a.name for a, group in self.attributes.items() if not is_in_question(a, group)]
+        is_whole = len(self.name) > 1 or self.name[0].kind in ("title", "organisation", "person_name")
+        return is_whole and all(self.findings[name].agreement >= _SELDOM for name in sure if name in self.findings)
+
+    def _has_offices(self, place: Finding) -> bool:
+        """A firm's many rows lie in a few places, whereas a chain has a place for each shop."""
+        is_a_person = any(part.kind in NAME_KINDS for part in self.name)
+        return not is_a_person and self._names_identify and _SELDOM <= place.in_crowds < 1 - _SELDOM
 
 
 def is_serial(group: Group, pools: Sequence[Input]) -> bool:
@@ -79,7 +90,3 @@ def is_serial(group: Group, pools: Sequence[Input]) -> bool:
         return False
     codes = pl.concat([pools[source].text(column.headers[0]).rename("") for source, column in group.columns.items()])
     return codes.count() >= FEW and codes.n_unique() > 0.999 * len(codes)
-
-
-def _is_guessed(attribute: Attribute, group: Group) -> bool:
-    return attribute.kind == "birth_date" and not any(says_birth(column.name) for column in group.columns.values())

@@ -6,6 +6,7 @@ import polars as pl
 from barm_core import Floats, Mask, PositioningMatrix, Result, log_odds
 
 _AS_GOOD = 1.0  # log odds within which two partners count as equally good
+_RARE = 0.25  # duplicate odds
 _FLAGS = pl.Series([None, "another record fits as well", "weak match", "near miss"])
 
 
@@ -21,8 +22,8 @@ def flag_rows(result: Result) -> pl.Series:
 
 def flag_matches(result: Result, pairs: PositioningMatrix, scores: Floats) -> pl.Series:
     table, constraints, ambiguous = result.table, result.constraints, _has_equal_rival(result)
-    if table.linking:  # identical records are equally good partners, unless duplicates are the rule in their source
-        ambiguous |= (table.counts > 1) & (np.array(constraints.duplicate_odds) < 1)[table.source]
+    if table.linking:  # identical records are equally good partners, unless duplicates are common in their source
+        ambiguous |= (table.counts > 1) & (np.array(constraints.duplicate_odds) < _RARE)[table.source]
     reasons = [ambiguous[pairs.left] | ambiguous[pairs.right], _is_weak(scores, constraints.threshold)]
     return _FLAGS.gather(np.select(reasons, [1, 2]))
 

@@ -51,7 +51,7 @@ def fitted_to_answers(
     pairs, odds = matching.positions, calibration.log_odds(matching, matcher)
     verdicts = constraints.verdicts(pairs)
     asked = constraints.asked if constraints.asked.any() else np.zeros(len(constraints.labels))
-    picked = evolve(constraints, labels=1.0 - asked).verdicts(pairs)
+    picked = evolve(constraints, labels=np.where(asked, 0.0, 1.0)).verdicts(pairs)
     firmness = _firmness(pairs, odds, clusterer, evolve(constraints, labelled=None, labels=np.empty(0)))
     used = (np.abs(firmness) < len(_CUTS) / 2) | ~np.isnan(verdicts)
     verdicts, picked, odds, firmness = verdicts[used], picked[used], odds[used], firmness[used]
@@ -89,7 +89,8 @@ def _firmness(pairs: PositioningMatrix, odds: Floats, clusterer: Clusterer, cons
     firmness: Floats = np.sum(in_parallel(together, _CUTS), axis=0) - len(_CUTS) / 2
     # Beyond the cuts, the pair's own odds say how far.
     beyond = np.where(np.abs(firmness) == len(_CUTS) / 2, np.maximum(odds * np.sign(firmness) - np.abs(firmness), 0), 0)
-    return firmness + np.sign(firmness) * beyond
+    firmness += np.sign(firmness) * beyond
+    return firmness
 
 
 def _evidence(matching: MatchingMatrix) -> Floats:
