@@ -19,13 +19,17 @@ class AverageLink:
 
     In a link, a record's candidates first compete for it. A source free of duplicates gives each entity one record.
 
-    The default plan sets both options, whose own defaults are those of plans of format 1. Unless `charge_once`, a
-    source whose duplicate odds are under a tenth pays for a duplicate again when entities are joined. Where few pairs
-    between two large entities were compared, their odds are multiplied by that share to the `coverage_power`.
+    The default plan sets all the options, whose own defaults are those of plans of format 1:
+
+    - Unless `charge_once`, a source whose duplicate odds are under a tenth pays again when entities are joined.
+    - If few pairs between two large entities were compared, their odds are scaled by that share to `coverage_power`.
+    - A slip is seldom made twice. In deduplication, the odds of two rows that each stand for several identical records
+      are divided by the smaller count to `copies_power`.
     """
 
     charge_once: bool = False
     coverage_power: float = field(default=0.7, validator=validators.ge(0))
+    copies_power: float = field(default=0.0, validator=validators.ge(0))
     promising: ClassVar[float] = CONTENDER
 
     def weigh(self, pairs: PositioningMatrix, scores: Floats, constraints: Constraints) -> Floats:
@@ -35,6 +39,9 @@ class AverageLink:
         if pairs.table.linking:  # `weigh` has charged for duplicates, which leaves a ban on them to enforce
             odds = (float(each > 0) if self.charge_once else min(10 * each, 1.0) for each in constraints.duplicate_odds)
             constraints = evolve(constraints, duplicate_odds=tuple(odds))
+        elif self.copies_power and (pairs.table.counts > 1).any():
+            copies = np.minimum(pairs.table.counts.take(pairs.left), pairs.table.counts.take(pairs.right))
+            scores = scores / (scores + (1 - scores) * copies**self.copies_power)
         scores = with_joins(pairs, scores, constraints, self.coverage_power)
         return _named_by_first_row(agglomerate(pairs, scores, constraints, self.coverage_power))
 

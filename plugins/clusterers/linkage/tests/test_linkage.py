@@ -196,3 +196,19 @@ def test_assignment_gives_up_the_best_pair_for_two_good_ones():
 def test_assignment_refuses_to_deduplicate(sizes):
     with pytest.raises(barm.BarmError, match=r"cannot deduplicate.*average_link"):
         run(Assignment(), table_of(*sizes), {(0, 1): 0.9})
+
+
+@pytest.mark.parametrize(("copies", "joined"), [((9, 1), True), ((4, 9), True), ((9, 9), False)])
+def test_two_spellings_that_are_each_often_repeated_need_higher_odds(copies, joined):
+    rows = np.repeat([0, 1], copies).astype(np.int32)
+    members = pl.DataFrame({"source": 0, "id": np.arange(len(rows)).astype(str), "row": rows})
+    pairs = barm.BlockingMatrix(evolve(barm.Table.of({"name": ["a", "b"]}), members=members), [0], [1])
+    entities = AverageLink(copies_power=0.5).cluster(pairs, np.array([2.5 / 3.5]), barm.Constraints())
+    assert (entities[1] == 0) == joined
+
+
+def test_charged_once_a_second_partner_that_wins_its_contest_is_kept():
+    pairs = barm.BlockingMatrix(barm.Table.of({"name": ["a"]}, {"name": ["b", "c"]}), [0, 0], [1, 2])
+    scores, rare = np.array([0.99, 0.74]), barm.Constraints(duplicate_odds=(0.01, 0.01))
+    assert AverageLink().cluster(pairs, scores, rare).tolist() == [0, 0, 2]
+    assert AverageLink(charge_once=True).cluster(pairs, scores, rare).tolist() == [0, 0, 0]

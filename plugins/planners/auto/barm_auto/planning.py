@@ -67,7 +67,7 @@ def _plan(attributes: dict[Attribute, Group], traits: Traits, ids: Sequence[str 
         comparisons=tuple(comparisons),
         record_matcher=Step("logistic"),
         trainer=Step("selftaught"),
-        clusterer=Step("average_link", {"charge_once": True, "coverage_power": 1.3}),
+        clusterer=Step("average_link", {"charge_once": True, "coverage_power": 1.3, "copies_power": 0.5}),
         sources=tuple(sources),
     )
 
