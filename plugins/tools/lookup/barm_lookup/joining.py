@@ -17,7 +17,7 @@ from .ranking import Ranked, check_top
 from .storage import is_index
 
 # The odds of a duplicate are inferred as in a link, but never below these, so that a clear match always stands.
-_LEAST_DUPLICATE_ODDS = 0.1
+_LEAST_DUPLICATE_ODDS = 0.05
 _ALWAYS_OFFERED = 4  # candidates that the default blockers give each row of either table
 
 
