@@ -19,6 +19,7 @@ _SIGNS = {
 
 def format_of(text: str) -> str | None:
     """The format whose first record comes first."""
+    text = text.replace("\r", "\n")
     found = {match.start(): name for name, sign in _SIGNS.items() if (match := re.search(sign, text, re.MULTILINE))}
     return found[min(found)] if found else None
 

@@ -60,7 +60,7 @@ def _tagged(text: str, form: str, location: str) -> Iterator[list[Field]]:
 
 
 def _wos_table(text: str) -> Iterator[list[Field]]:
-    header, *rows = (line.rstrip("\r").split("\t") for line in text.split("\n") if line.strip())
+    header, *rows = (line.split("\t") for line in re.split("[\r\n]", text) if line.strip())
     for row in rows:
         cells = zip(header, row, strict=False)
         yield [

@@ -97,8 +97,8 @@ def read(path):
 def test_every_format_gives_the_same_columns_under_any_ending(name, saved):
     frame = read(saved(name, FILES[name]))
     assert frame.select(*PAPER).row(0, named=True) == PAPER
-    for encoding in ("utf-8-sig", "utf-16", "cp1252"):
-        assert read(saved("export.txt", FILES[name].replace("\n", "\r\n"), encoding)).equals(frame)
+    for encoding, line_end in [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("cp1252", "\r")]:
+        assert read(saved("export.txt", FILES[name].replace("\n", line_end), encoding)).equals(frame)
 
 
 def test_only_a_book_is_known_by_its_isbn(saved):
