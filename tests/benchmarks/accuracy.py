@@ -30,6 +30,8 @@ def f1(folder, written):
         )
         return 200 * len(found & truth) / (len(found) + len(truth))
     rows = read(written).select("id", found="cluster").join(read(folder / "clusters.csv"), on="id")
+    if not pairs(rows, "cluster"):  # nothing should be joined, so the share of rows left alone stands for F1
+        return 100 * rows["found"].is_unique().mean()
     return 200 * pairs(rows, "found", "cluster") / (pairs(rows, "found") + pairs(rows, "cluster"))
 
 

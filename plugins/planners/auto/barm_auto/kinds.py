@@ -126,7 +126,7 @@ def _kind_of_words(hint: str | None, sample: pl.Series) -> str:
         return "category"
     if hint in ("code", "identifier") and typical_words < 3:
         return hint
-    if typical_words > 30 or hint == "text":
+    if typical_words > 30 or hint == "text" or (hint is None and _share(words > 30) > 0.25):
         return "text"
     if hint in ("organisation", "title", "label"):
         return hint

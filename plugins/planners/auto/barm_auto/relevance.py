@@ -58,7 +58,9 @@ def measure_columns(namesakes: Namesakes, comparisons: Sequence[Comparison]) -> 
     findings: dict[str, Finding] = {}
     for names, (seen, chance) in evidence.items():
         is_vouched = all_vouches > vouches[names]
-        confirmed = bool(is_vouched.sum() >= max(_FEWEST, 3 * _BY_CHANCE * len(pairs)))
+        confirmed = bool(
+            is_vouched.sum() >= 3 * _BY_CHANCE * len(pairs) and len(np.unique(pairs.left[is_vouched])) >= _FEWEST
+        )
         best = _best_of_each(pairs.left, all_support - support[names], ~np.isnan(seen) & (is_vouched | (not confirmed)))
         if len(best) >= _FEWEST:
             errors, agreement = _standard_errors(ranks[names][best], len(random)), _agreeing(seen[best])

@@ -65,8 +65,9 @@ class Verdicts:
             return varying if self.as_events else attribute
 
         by_name_alone = self._names_identify and kind != "birth_date"
-        are_matches = self.as_events or finding.confirmed or (by_name_alone and self.share_with_namesakes >= _REPEATING)
-        if not finding.related and (are_matches or (by_name_alone and (self.linking or kind in _MILD))):
+        are_matches = self.as_events or finding.confirmed
+        are_matches |= by_name_alone and (self.share_with_namesakes >= _REPEATING or kind in _MILD)
+        if not finding.related and (are_matches or (by_name_alone and self.linking)):
             return evolve(attribute, role="carried") if kind == "title" else None  # the other thing that a row may be
         has_events = self.as_events or any(part.kind in ("organisation", *NAME_KINDS) for part in self.name)
         return varying if are_matches and (has_events or kind not in _MEASURES or not finding.separates) else attribute

@@ -2,19 +2,18 @@
 
 import numpy as np
 
-from barm_core import Floats, PositioningMatrix
+from barm_core import Floats, PositioningMatrix, components
 
 from .ranking import Ranking
 
-_SURE = 2.0  # prior log odds of the pairs that are counted: weaker second claims are mostly look-alikes
+_SURE = 2.0  # prior log odds of the pairs that count in a link: weaker second claims are mostly look-alikes
 _THE_RULE = 0.6  # duplicates per match, from which they are taken as the rule and cost nothing
 _NEVER_RARE = 0.1  # the lowest odds in deduplication, where the user has asked for duplicates
 
 
 def duplicate_odds(pairs: PositioningMatrix, odds: Floats, declared: tuple[float, ...]) -> tuple[float, ...]:
-    """The declared odds, and for the other sources an estimate from the pairs that the priors are sure of."""
-    sure = odds > _SURE
-    estimate = _from_partners if pairs.table.linking else _from_own_pairs
+    """The declared odds, and for the other sources an estimate from the pairs that the priors believe."""
+    sure, estimate = (odds > _SURE, _from_partners) if pairs.table.linking else (odds > 0, _from_own_pairs)
     return tuple(
         estimate(pairs[sure], odds[sure], source) if np.isnan(given) else given for source, given in enumerate(declared)
     )
@@ -33,7 +32,9 @@ def _from_partners(pairs: PositioningMatrix, odds: Floats, source: int) -> float
 
 
 def _from_own_pairs(pairs: PositioningMatrix, odds: Floats, source: int) -> float:
-    """In deduplication: the matches within a source, against half of those that a random cut of one table gives."""
-    on_left, on_right = pairs.table.source[pairs.left] == source, pairs.table.source[pairs.right] == source
-    by_chance = (on_left.sum() + on_right.sum()) ** 2 / max(4 * len(pairs), 1)
-    return float(np.clip((np.sum(on_left & on_right) + 1) / (by_chance / 2 + 1), _NEVER_RARE, 1.0))
+    """In deduplication: the matches within a source, against a quarter of those that a random cut of one table gives."""
+    table = pairs.table
+    groups, is_own = components(len(table), pairs.left, pairs.right), table.source == source
+    sizes, own = (np.bincount(groups, table.counts * counted) for counted in (True, is_own))
+    by_chance = (own.sum() / max(sizes.sum(), 1)) ** 2 * (sizes @ (sizes - 1)) / 2
+    return float(np.clip((own @ (own - 1) / 2 + 1) / (by_chance / 4 + 1), _NEVER_RARE, 1.0))

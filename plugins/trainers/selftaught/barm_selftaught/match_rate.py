@@ -16,8 +16,11 @@ def match_rate(odds: Floats, records: int) -> float:
     """The log odds to add to the priors: enough to cut between two crowds of pairs, or else the log duplicate rate."""
     counts, edges = np.histogram(odds.clip(-20, 20), bins=400, range=(-20, 20))
     levels = (edges[:-1] + edges[1:]) / 2
+    rate = _log_duplicate_rate(levels, counts, records)
+    if rate == np.log(_DUPLICATES[1]):  # a record's candidates are all its duplicates, so there is no second crowd
+        return rate
     valley = _valley(levels, counts, max(_FEWEST_MATCHES, _LEAST_SHARE * records))
-    return _log_duplicate_rate(levels, counts, records) if valley is None else -valley
+    return rate if valley is None else -valley
 
 
 def _valley(levels: Floats, counts: Floats, fewest: float) -> float | None:
