@@ -32,7 +32,7 @@ def _from_partners(pairs: PositioningMatrix, odds: Floats, source: int) -> float
 
 
 def _from_own_pairs(pairs: PositioningMatrix, odds: Floats, source: int) -> float:
-    """In deduplication: the matches within a source, against a quarter of those that a random cut of one table gives."""
+    """In deduplication: the matches within a source, against a quarter of what a random cut of one table gives."""
     table = pairs.table
     groups, is_own = components(len(table), pairs.left, pairs.right), table.source == source
     sizes, own = (np.bincount(groups, table.counts * counted) for counted in (True, is_own))
