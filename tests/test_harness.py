@@ -23,6 +23,7 @@ from barm_core.cli import main
 from barm_csvml import goodness
 from barm_harness import compare
 from barm_harness.folds import HELD_OUT
+from barm_harness.participants import evidence
 
 DOCS = Path(__file__).parents[1] / "docs"
 TRUTH = DOCS / "examples/true_matches.csv"
@@ -140,7 +141,7 @@ def test_the_exported_folds_repeat_the_cross_validation(manual, rows, books):
             assert not set(exported[side].filter(trained)) & set(exported[side].filter(tested))
         matcher = barm.load("record matcher", "logistic")
         matcher.fit(matching[trained], labels[trained], 1 + 2 / 3 * ~labels[trained])
-        said[tested] = matcher.predict(matching[tested]) > 0.5
+        said[tested] = matcher.predict(matching[tested]) > job.plan.threshold
     assert rows.filter(name="logistic", setting="starting plan")["f1"].item() == pytest.approx(f1_score(labels, said))
 
 
@@ -184,12 +185,9 @@ def test_a_sample_is_scored_on_its_labelled_pairs_only(books, tmp_path):
     )
 
 
-def test_plugins_that_fail_crash_or_hang_become_failed_rows(books):
+def test_plugins_that_fail_or_crash_become_failed_rows(books):
     def crashes(table):
         os._exit(3)
-
-    def hangs(one, other):
-        time.sleep(600)
 
     def overflows(one, other):
         return 7
@@ -201,14 +199,27 @@ def test_plugins_that_fail_crash_or_hang_become_failed_rows(books):
         return barm.BlockingMatrix.from_pairs(table, [0] * len(table), range(len(table)))
 
     plan = evolve(barm.infer_plan(*books), blockers=(barm.Step(everything),))
-    options = {"blocker": [crashes, "topk"], "measure": [hangs, overflows, equal, "same_value"], "plan": plan}
-    rows = compare(*books, truth=TRUTH, only=["blockers", "measures"], timeout=5, **options).rows
+    options = {"blocker": [crashes, "topk"], "measure": [overflows, equal, "same_value"], "plan": plan}
+    rows = compare(*books, truth=TRUTH, only=["blockers", "measures"], **options).rows
     notes = dict(rows.filter(verdict="failed").unique("name", keep="first")["name", "note"].rows())
     assert "crashed its process (exit 3)" in notes["crashes"]
-    assert "no answer in 5 s" in notes["hangs"]
     assert "outside 0 to 1" in notes["overflows"]
-    assert rows.filter(name="hangs")["note"].str.starts_with("skipped").sum() == 4
-    assert rows.filter(name="equal")["seconds"].count() == 5
+    assert rows.filter(name="equal")["seconds"].count() == len(evidence(plan))
+
+
+def test_a_plugin_that_hangs_becomes_a_failed_row_and_is_not_tried_again(books):
+    """On a busy machine a sound plugin can miss the timeout too, so nothing is asked of any other."""
+
+    def hangs(one, other):
+        time.sleep(600)
+
+    inferred = barm.infer_plan(*books)
+    plan = evolve(inferred, blockers=inferred.blockers[:1])
+    report = compare(*books, truth=TRUTH, only=["measures"], measure=[hangs, "same_value"], plan=plan, timeout=1)
+    rows = report.rows.filter(name="hangs")
+    assert rows["verdict"].to_list() == ["failed"] * len(evidence(plan))
+    assert rows["note"].str.contains("no answer in 1 s").all()
+    assert rows["note"].str.starts_with("skipped").sum() == len(rows) - 1 > 0
 
 
 def test_a_folder_of_sets_gives_the_same_figures_whatever_the_row_order(people, cli):
