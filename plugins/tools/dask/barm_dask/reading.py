@@ -67,10 +67,11 @@ def plan_from_sample(executor: Executor, pieces: Pieces, options: Options, linki
 
     def sample(part: int) -> tuple[pl.DataFrame, int]:
         source = pieces.sources[part]
-        frame, rows = pieces.folders[source].read(pieces.rows[part]), len(pieces.folders[source])
-        share = math.ceil(frame.height * PLANNING_ROWS / max(rows, 1))
+        folder = pieces.folders[source]
+        frame = folder.read(pieces.rows[part])
+        share = math.ceil(frame.height * PLANNING_ROWS / max(len(folder), 1))
         id_ = options.per_source("id", len(pieces.folders))[source]
-        places = hooks().barm_sample(given=Input("", frame), id=id_, ignore=options.ignore, rows=share)
+        places = hooks().barm_sample(given=Input(folder.name, frame), id=id_, ignore=options.ignore, rows=share)
         lowest = frame.head(share) if places is None else frame[np.sort(places)]
         return lowest.to_struct(str(source)).to_frame(), 0
 

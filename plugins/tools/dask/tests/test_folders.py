@@ -79,6 +79,6 @@ def test_refusals_take_one_line_and_leave_nothing(barm, line):
 def test_an_earlier_answer_stays_if_the_new_one_cannot_take_its_place(tmp_path):
     (output := tmp_path / "out").mkdir()
     (output / "barm-00000.parquet").write_text("earlier")
-    with pytest.raises(FileNotFoundError), scratch_beside(output) as scratch:
+    with pytest.raises(FileNotFoundError), scratch_beside(output, []) as scratch:
         publish(scratch / "lost", output)
     assert (output / "barm-00000.parquet").read_text() == "earlier"
