@@ -107,7 +107,7 @@ def test_a_deduplication_leaves_out_the_clusterer_that_only_links(people):
     few = people.filter(pl.col("person").str.starts_with("2"))
     truth = few.select("id", cluster="person")
     rows = compare(few.drop("person"), truth=truth, only=["plans", "answers"], **FEW).rows
-    assert rows.filter(name="clusterer")["setting"].to_list() == ["components"]
+    assert rows.filter(name="clusterer")["setting"].sort().to_list() == ["average_link", "components"]
     assert rows.filter(verdict="failed")["note"].to_list() == []
 
 
@@ -132,7 +132,7 @@ def test_the_exported_folds_repeat_the_cross_validation(manual, rows, books):
     )
     ends = [exported[f"{side}_id"].replace_strict(*job.table.members["id", "row"]) for side in ("left", "right")]
     matching = job.compare(blocking := job.block())[blocking.find(barm.PositioningMatrix(job.table, *ends))]
-    assert exported[:, 6:].to_numpy() == pytest.approx(matching.values, nan_ok=True)
+    assert exported[:, 6:].cast(pl.Float64).to_numpy() == pytest.approx(matching.values, nan_ok=True)
     labels, said = exported["label"].to_numpy() == 1, exported["label"].to_numpy() < 0
     for fold, groups in enumerate(HELD_OUT):
         trained = (~exported["left_group"].is_in(groups) & ~exported["right_group"].is_in(groups)).to_numpy()
