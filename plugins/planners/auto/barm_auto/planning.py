@@ -62,7 +62,7 @@ def _plan(attributes: dict[Attribute, Group], traits: Traits, ids: Sequence[str 
         base_log_odds=traits.base_log_odds,
         attributes=tuple(attributes),
         naming=tuple(attribute.name for attribute in traits.naming),
-        blockers=_blockers(describing, traits.naming, traits.small),
+        blockers=_blockers(describing, traits),
         feedback=None if traits.linking else Step("feedback"),
         comparisons=tuple(comparisons),
         record_matcher=Step("logistic"),
@@ -130,7 +130,8 @@ def _attributes(groups: list[Group]) -> list[Attribute]:
     return list(attributes.values())
 
 
-def _blockers(attributes: dict[Attribute, Group], main: list[Attribute], small: bool) -> tuple[Step, ...]:
+def _blockers(attributes: dict[Attribute, Group], traits: Traits) -> tuple[Step, ...]:
+    main = traits.naming
     keys = [a for a in attributes if a in main or a.kind not in ("text", "gender", "price")]
     kept = sorted(keys, key=lambda a: (a not in main, -attributes[a].variety))[:MOST_KEYS]
     keys = [a for a in keys if a in kept]
@@ -138,10 +139,15 @@ def _blockers(attributes: dict[Attribute, Group], main: list[Attribute], small: 
     key = Step("key", {"attributes": [a.name for a in keys], "words": [a.name for a in several_words]})
     if firms := [a.name for a in main if a.kind == "organisation"]:
         key = Step("key", key.options | {"initials": firms})
-    if not small:
+    if not traits.small:
         # With so few values to agree on, one slip would hide a record, so the names' ends are keys too.
+        # In deduplication the ends of long texts add pairs and no matches.
         varied = [a for a in keys if attributes[a].variety > FEW]
-        names = [a.name for a in varied if a in (main or varied)]
+        names = [
+            a.name
+            for a in varied
+            if a in (main or varied) and (traits.linking or a.kind not in ("title", "text", "authors"))
+        ]
         return (Step("key", key.options | {"ends": names}) if names and len(varied) <= 2 else key,)
     telling = [a.name for a in attributes if a in main or a.kind not in ("text", "price", "category", "gender", "link")]
     return Step("topk", {"attributes": telling}), key

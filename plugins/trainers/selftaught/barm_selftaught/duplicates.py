@@ -7,7 +7,7 @@ from barm_core import Floats, PositioningMatrix, components
 from .ranking import Ranking
 
 _SURE = 2.0  # prior log odds of the pairs that count in a link: weaker second claims are mostly look-alikes
-_THE_RULE = 0.6  # duplicates per match, from which they are taken as the rule and cost nothing
+_THE_RULE = 0.5  # duplicates per match, from which they are taken as the rule and cost nothing
 _NEVER_RARE = 0.1  # the lowest odds in deduplication, where the user has asked for duplicates
 
 

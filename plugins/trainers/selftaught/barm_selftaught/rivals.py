@@ -15,7 +15,7 @@ _FEW_DUPLICATES = 0.4  # duplicate odds below which a runner-up can be taken for
 _PSEUDO_COUNT = 5  # of matches and of non-matches, which keep a small table's match rate near one half
 _BENEFIT_OF_DOUBT = 2.0  # log odds. Without it, a winner once doubted teaches the matcher to doubt its like.
 _HIGHEST_START = 2.0  # log odds that the priors may rise before anything is learnt
-_SHRINKAGE = 0.7  # log odds by which soft labels pull a high or a low match rate towards one half
+_SHRINKAGE = 0.63  # log odds by which soft labels pull a high or a low match rate towards one half
 
 
 def sides_with_one_partner(table: Table, duplicate_odds: tuple[float, ...]) -> tuple[int, ...]:

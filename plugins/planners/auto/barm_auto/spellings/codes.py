@@ -43,7 +43,8 @@ def code(text: pl.Series) -> pl.Series:
 
 
 def codes(text: pl.Series) -> pl.Series:
-    return each_alternative(_parted(text), code)
+    """A slash belongs to the code, as in MD123LL/A, even with spaces round it."""
+    return each_alternative(_parted(text.str.replace_all(" / ", "/", literal=True)), code)
 
 
 def _whole_number(floats: pl.Series) -> pl.Series:
