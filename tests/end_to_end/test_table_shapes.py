@@ -1,6 +1,8 @@
 """Generated tables of each shape that a planner can misjudge, held to an accuracy."""
 
+import doctest
 import random
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -190,3 +192,15 @@ def test_the_order_of_the_columns_changes_nothing(people):
     table = people.with_columns(born).unnest("dob").drop("person")
     forwards, backwards = (barm.dedupe(table.select(table.columns[::step])).members for step in (1, -1))
     assert forwards.equals(backwards)
+
+
+def test_an_unrelated_column_is_kept_if_the_user_measures_it(rng):
+    table, truth = with_duplicates(rng, firms(rng, 300), 200, "company")
+    table = table.with_columns(rank=pl.Series([rng.randrange(900) for _ in truth]))
+    assert "rank" not in compared(barm.dedupe(table))
+    assert "rank" in compared(barm.dedupe(table, measure="rank=levenshtein"))
+
+
+def test_the_manuals_example_runs():
+    outcome = doctest.testfile(str(Path(__file__).parents[2] / "docs/reading-a-table.md"), module_relative=False)
+    assert (outcome.attempted, outcome.failed) == (4, 0)

@@ -26,7 +26,7 @@ def write_plan(inputs: Sequence[Input], options: Options, linking: bool) -> Plan
     named_ids = options.per_source("id", len(inputs))
     ids = [named or find_id(given, options.ignore) for given, named in zip(inputs, named_ids, strict=True)]
     pools = [pool_of(given, id_) for given, id_ in zip(inputs, ids, strict=True)]
-    groups = _worth_comparing(pair_columns(pools, ids, options), pools, linking)
+    groups = _worth_comparing(_as_measured(pair_columns(pools, ids, options), options), pools, linking)
     attributes = with_a_name(dict(zip(_attributes(groups), groups, strict=True)), options.entity)
     names = names_of(attributes, pools, options.entity)
     main, small = names[0] if names else (), sum(given.frame.height for given in inputs) <= SMALL
@@ -105,6 +105,15 @@ def _in_file_order(attributes: dict[Attribute, Group], inputs: Sequence[Input]) 
         return min(group.columns), inputs[min(group.columns)].frame.get_column_index(group.first.headers[0])
 
     return tuple(sorted(attributes, key=place))
+
+
+def _as_measured(groups: list[Group], options: Options) -> list[Group]:
+    """A column that the user compares with `--measure` is kept, whatever the table says of it."""
+    measured = {name for comparison in options.measure for name in comparison.attributes}
+    return [
+        evolve(group, asked=True) if any(measured & {*column.headers} for column in group.columns.values()) else group
+        for group in groups
+    ]
 
 
 def _worth_comparing(groups: list[Group], inputs: Sequence[Input], linking: bool) -> list[Group]:

@@ -30,13 +30,13 @@ def flag_matches(result: Result, pairs: PositioningMatrix, scores: Floats) -> pl
 
 def _passed_over(result: Result, chosen: Mask) -> tuple[pl.Series, pl.Series]:
     """The rows that stand alone in spite of a good candidate, and what became of that candidate."""
-    resolution, ids = result.resolution, result.table.ids
+    resolution = result.resolution
     best = _best_partners(result, chosen, ~resolution.matched, resolution.pairwise)
     is_candidate = np.zeros(len(chosen), bool)
     is_candidate[best["partner"]] = True
     taken = _best_partners(result, is_candidate, resolution.matched, resolution.scores)
-    taken = taken.select(partner="row", instead=ids.gather(taken["partner"]))
-    best = best.with_columns(candidate=ids.gather(best["partner"])).join(taken, "partner", "left").sort("row")
+    taken = taken.select(partner="row", instead=_ids(result, taken["partner"]))
+    best = best.with_columns(candidate=_ids(result, best["partner"])).join(taken, "partner", "left").sort("row")
     instead = (
         pl.format("was matched to {} instead", "instead")
         if result.table.linking
@@ -54,8 +54,14 @@ def _best_partners(result: Result, chosen: Mask, wanted: Mask, scores: Floats) -
     score = np.where(labels[labels != 0] == 1, 1, scores[places])
     row, partner = np.r_[pairs.left[places], pairs.right[places]], np.r_[pairs.right[places], pairs.left[places]]
     ends = pl.DataFrame({"row": row, "partner": partner, "score": np.tile(score, 2).round(6)}).filter(chosen[row])
-    ends = ends.with_columns(id=result.table.ids.gather(ends["partner"])).sort(-pl.col("score"), "id")
+    ends = ends.with_columns(id=_ids(result, ends["partner"])).sort(-pl.col("score"), "id")
     return ends.unique("row", keep="first").select("row", "partner")
+
+
+def _ids(result: Result, rows: pl.Series) -> pl.Series:
+    """`table.ids` of a few rows. Those of all take a fifth of a large run's memory."""
+    members = result.table.members.filter(pl.col("row").is_in(rows.implode())).group_by("row").agg(pl.col("id").min())
+    return rows.replace_strict(members["row"], members["id"], return_dtype=pl.String)
 
 
 def _is_weak(scores: Floats, threshold: float) -> Mask:
