@@ -81,7 +81,8 @@ def test_a_classifier_links_the_books_and_keeps_the_contract(books, book_f1, cla
 
 def test_an_object_that_fits_a_protocol_serves_as_it_is_and_is_left_unfitted(books):
     matcher = barm.load("record matcher", "logistic")
-    plan = evolve(barm.infer_plan(*books), clusterer=barm.Step(barm.load("clusterer", "average_link")))
+    plan = barm.infer_plan(*books)
+    plan = evolve(plan, clusterer=barm.Step(barm.load("clusterer", plan.clusterer.plugin, **plan.clusterer.options)))
     assert barm.link(*books, plan=plan, matcher=matcher).pairs.equals(barm.link(*books).pairs)
     assert not len(matcher.dump()["weights"])
 
