@@ -108,9 +108,7 @@ def test_the_shops_of_a_chain_stay_apart_unless_the_user_asks_for_the_chain(rng)
 
 def test_vintages_stay_apart_and_the_summary_names_the_column_that_did_it(rng):
     wines = [f"{word(rng)} {word(rng)} Reserve" for _ in range(200)]
-    table = pl.DataFrame(
-        [{"title": wine, "year": year} for wine in wines for year in rng.sample(range(2010, 2022, 2), 4)]
-    )
+    table = pl.DataFrame([{"title": wine, "year": year} for wine in wines for year in rng.sample(range(1980, 2022, 2), 6)])
     result = barm.dedupe(table)
     assert result.members["cluster"].n_unique() == len(table)
     assert "kept apart by year" in result.summary.splitlines()[-1]
@@ -199,6 +197,17 @@ def test_an_unrelated_column_is_kept_if_the_user_measures_it(rng):
     table = table.with_columns(rank=pl.Series([rng.randrange(900) for _ in truth]))
     assert "rank" not in compared(barm.dedupe(table))
     assert "rank" in compared(barm.dedupe(table, measure="rank=levenshtein"))
+
+
+@pytest.mark.parametrize("teams", [12, 40], ids=["no name", "a name that repeats"])
+def test_seasons_link_although_each_of_their_values_is_common(rng, teams):
+    names = [f"{word(rng)} Rovers" for _ in range(teams)]
+    seasons = pl.DataFrame([{"team": team, "year": year} for team in names for year in range(1990, 2020)])
+    seasons = seasons.with_columns(pl.Series(name, rng.choices(range(30), k=len(seasons))) for name in ("won", "lost"))
+    left, right = (seasons.sample(fraction=0.6, seed=seed) for seed in (1, 2))
+    pairs = barm.link(left, right).pairs
+    right_ones = pairs.filter(left_team=pl.col("right_team"), left_year=pl.col("right_year"))
+    assert 2 * len(right_ones) / (len(pairs) + len(left.join(right, on=["team", "year"]))) > 0.95
 
 
 def test_the_manuals_example_runs():

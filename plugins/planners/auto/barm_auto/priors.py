@@ -64,6 +64,8 @@ def comparisons_for(attributes: Sequence[Attribute], traits: Traits) -> list[Com
     describing = [attribute for attribute in others if attribute.role == "evidence"]
     of_names = [comparison for name in names for comparison in _of_a_name(name, describing, traits)]
     ours = of_names + of_columns(others, traits)
+    if not traits.names and len(describing) > 1:
+        ours += _apply(RECIPES["further"]["whole_nameless"], describing)
     most = sum(comparison.prior.agreement for comparison in ours + proposed)
     growth = max(1, (_CLEAR - traits.base_log_odds) / most) if most else 1
     return _scaled(ours, growth, growth) + proposed

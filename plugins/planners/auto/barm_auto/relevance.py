@@ -65,11 +65,12 @@ def measure_columns(namesakes: Namesakes, comparisons: Sequence[Comparison]) -> 
         if len(best) >= _FEWEST:
             errors, agreement = _standard_errors(ranks[names][best], len(random)), _agreeing(seen[best])
             above = [_agreeing(seen[best[:size]]) for size, error in errors.items() if error > _SIGNIFICANT]
-            is_below = errors[len(best)] < -_SIGNIFICANT
+            by_chance = _agreeing(chance)
+            is_below = agreement < by_chance - _SIGNIFICANT * np.sqrt(2 * by_chance * (1 - by_chance) / len(best))
             finding = Finding(
                 agreement=agreement,
                 in_crowds=_agreeing(seen[in_crowd]),
-                related=bool(above) or is_below or agreement > _agreeing(chance) + _PLAINLY_ABOVE,
+                related=bool(above) or is_below or agreement > by_chance + _PLAINLY_ABOVE,
                 separates=is_below or max(above, default=0) >= USUALLY,
                 confirmed=confirmed,
             )

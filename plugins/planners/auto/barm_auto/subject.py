@@ -8,10 +8,11 @@ from attrs import evolve
 from barm_core import Attribute, Input, Mask, unknown
 
 from .columns import Column
+from .kinds import FEW
 from .pairing import Group
 from .priors import NAME_KINDS, TEXT_KINDS, Name
 from .sampling import sample_of
-from .vocabulary import has_role, is_bookkeeping, is_contact, is_event, kind_by_header
+from .vocabulary import has_role, header_words, is_bookkeeping, is_contact, is_event, kind_by_header
 
 _WITHIN_A_TOWN = "address", "city", "phone"
 _THINGS = "title", "organisation"
@@ -85,16 +86,19 @@ def _parts_of_a_name(attributes: dict[Attribute, Group], candidates: list[Attrib
 
 
 def _prominence(attribute: Attribute, attributes: dict[Attribute, Group]) -> float:
-    """Names that repeat are still names, so a column's variety counts for less than its header."""
+    """A column's variety, and its header. Names that repeat are still names, if they are plainly called so."""
     by_header = kind_by_header(attribute.name)
-    called_so = 1 if by_header in ("name", "title", *NAME_KINDS) else 0.8 if by_header == "organisation" else 0
+    is_name = by_header in ("name", "title", *NAME_KINDS) or (
+        by_header == "organisation" and not has_role(attribute.name)
+    )
+    called_so = 1 if header_words(attribute.name) in ("name", "title") else 0.5 * is_name
     minor = attribute.kind in ("text", "authors", "label") or is_bookkeeping(attribute.name)
     fullest = max(len(group.sample) for group in attributes.values())
     return attributes[attribute].variety / max(fullest, 1) + called_so - 0.5 * minor
 
 
 def _is_varied(column: Column) -> bool:
-    return 2 * column.sample.n_unique() > len(column.sample)
+    return column.sample.n_unique() > min(len(column.sample) / 2, FEW)
 
 
 def _called(column: str, attributes: dict[Attribute, Group]) -> Attribute:
