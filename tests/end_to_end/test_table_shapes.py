@@ -108,7 +108,9 @@ def test_the_shops_of_a_chain_stay_apart_unless_the_user_asks_for_the_chain(rng)
 
 def test_vintages_stay_apart_and_the_summary_names_the_column_that_did_it(rng):
     wines = [f"{word(rng)} {word(rng)} Reserve" for _ in range(200)]
-    table = pl.DataFrame([{"title": wine, "year": year} for wine in wines for year in rng.sample(range(1980, 2022, 2), 6)])
+    table = pl.DataFrame(
+        [{"title": wine, "year": year} for wine in wines for year in rng.sample(range(1980, 2022, 2), 6)]
+    )
     result = barm.dedupe(table)
     assert result.members["cluster"].n_unique() == len(table)
     assert "kept apart by year" in result.summary.splitlines()[-1]
