@@ -215,3 +215,9 @@ def test_seasons_link_although_each_of_their_values_is_common(rng, teams):
 def test_the_manuals_example_runs():
     outcome = doctest.testfile(str(Path(__file__).parents[2] / "docs/reading-a-table.md"), module_relative=False)
     assert (outcome.attempted, outcome.failed) == (4, 0)
+
+
+def test_a_code_may_be_a_list_in_one_table_and_text_in_the_other(rng):
+    names = [firm["company"] for firm in firms(rng, 60)]
+    left = {"company": names, "sku": [[f"A{place:05}"] for place in range(60)]}
+    assert len(barm.link(left, {"company": names, "sku": [f"B{place:05}" for place in range(60)]}).pairs) == 60

@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 from attrs import asdict, evolve
 
-from barm_core import Comparison, Labels, Margin, Options, Plan, Prior, Step, installed
+from barm_core import Attribute, Comparison, Labels, Margin, Options, Plan, Prior, Step, installed
 
 from .priors import TEXT_KINDS
 
@@ -65,16 +65,22 @@ def _overlaps(*attributes: str) -> list[Comparison]:
 
 
 def _naming(plan: Plan) -> tuple[str, ...]:
-    return plan.naming or (plan.attributes[0].name,)
+    return plan.naming or (min(attribute.name for attribute in plan.attributes),)
+
+
+def _compared(plan: Plan) -> list[Attribute]:
+    """The names first, in an order that is not the file's."""
+    compared = [attribute for attribute in plan.attributes if attribute.role != "carried"]
+    return sorted(compared, key=lambda attribute: (attribute.name not in plan.naming, attribute.name))
 
 
 def _record(plan: Plan) -> list[str]:
-    return [a.name for a in plan.attributes if a.kind not in ("text", "price") or a.name in _naming(plan)]
+    return [a.name for a in _compared(plan) if a.kind not in ("text", "price") or a.name in _naming(plan)]
 
 
 def _more_measures(plan: Plan) -> Iterator[Comparison]:
     naming, record = _naming(plan), _record(plan)
-    for attribute in plan.attributes[:_MOST_ATTRIBUTES]:
+    for attribute in _compared(plan)[:_MOST_ATTRIBUTES]:
         if attribute.kind in _WORDY:
             yield from [*_overlaps(attribute.name), _by("shared_numbers", attribute.name)]
         if attribute.kind in _WORDY and attribute.kind != "text":

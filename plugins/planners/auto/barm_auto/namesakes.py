@@ -9,6 +9,8 @@ from attrs import evolve, frozen
 
 from barm_core import Input, Mask, Plan, PositioningMatrix, Statistics, load, stack
 
+from .sampling import flat_text
+
 _RUNS, _RUN_ROWS = 20, 200  # the sample: runs of rows that are neighbours in the order of their names
 _WINDOW, _MOST_PAIRS, _RANDOM_PAIRS = 32, 12_000, 4000
 _SAME_NAME = 0.7  # the cosine of their 3-grams
@@ -64,7 +66,7 @@ def _runs_by_name(pools: Sequence[Input], plan: Plan) -> pl.DataFrame:
 
     def names(source: int) -> pl.DataFrame:
         headers = [header for name in plan.naming for header in plan.sources[source].columns.get(name, ())]
-        texts = [text.list.join(" ") if text.dtype == pl.List else text for text in map(pools[source].text, headers)]
+        texts = [flat_text(pools[source], header) for header in headers]
         joined = pl.concat_str(texts or [pl.lit(None, pl.String)], ignore_nulls=True)
         letters = joined.str.head(60).str.to_lowercase().str.replace_all(r"\W", "")
         return pl.select(name=letters).with_row_index("member").with_columns(source=source).filter(pl.col("name") != "")

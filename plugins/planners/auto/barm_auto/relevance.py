@@ -63,7 +63,10 @@ def measure_columns(namesakes: Namesakes, comparisons: Sequence[Comparison]) -> 
         )
         best = _best_of_each(pairs.left, all_support - support[names], ~np.isnan(seen) & (is_vouched | (not confirmed)))
         if len(best) >= _FEWEST:
-            errors, agreement = _standard_errors(ranks[names][best], len(random)), _agreeing(seen[best])
+            errors, agreement = (
+                _standard_errors(ranks[names][best], int(np.sum(~np.isnan(chance))) + 1),
+                _agreeing(seen[best]),
+            )
             above = [_agreeing(seen[best[:size]]) for size, error in errors.items() if error > _SIGNIFICANT]
             by_chance = _agreeing(chance)
             is_below = agreement < by_chance - _SIGNIFICANT * np.sqrt(2 * by_chance * (1 - by_chance) / len(best))

@@ -27,3 +27,9 @@ def pool_of(given: Input, id_: str | None) -> Input:
 
 def sample_of(pool: Input) -> Input:
     return Input(pool.name, pool.frame.head(SAMPLE_ROWS))
+
+
+def flat_text(pool: Input, header: str) -> pl.Series:
+    """A column as text, with the items of a list joined and an empty list missing."""
+    text = pool.text(header)
+    return text.list.join(" ").replace("", None) if text.dtype == pl.List else text

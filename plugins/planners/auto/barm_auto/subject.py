@@ -11,7 +11,7 @@ from .columns import Column
 from .kinds import FEW
 from .pairing import Group
 from .priors import NAME_KINDS, TEXT_KINDS, Name
-from .sampling import sample_of
+from .sampling import flat_text, sample_of
 from .vocabulary import has_role, header_words, is_bookkeeping, is_contact, is_event, kind_by_header
 
 _WITHIN_A_TOWN = "address", "city", "phone"
@@ -113,7 +113,7 @@ def _filled(name: Sequence[Attribute], attributes: dict[Attribute, Group], pools
     found = []
     for source, sample in enumerate(map(sample_of, pools)):
         columns = [attributes[part].columns[source] for part in name if source in attributes[part].columns]
-        cells = [sample.text(header).is_not_null().to_numpy() for column in columns for header in column.headers]
+        cells = [flat_text(sample, header).is_not_null().to_numpy() for column in columns for header in column.headers]
         found.append(np.any([np.zeros(sample.frame.height, bool), *cells], axis=0))
     return np.concatenate(found)
 

@@ -16,6 +16,7 @@ from .kinds import FEW
 from .pairing import Group
 from .priors import NAME_KINDS, Name
 from .relevance import USUALLY, Finding
+from .sampling import flat_text
 from .vocabulary import is_bookkeeping, says_birth
 
 # What may be no part of the thing. Where it lies, how to reach it and its registration always are.
@@ -53,9 +54,11 @@ class Verdicts:
         """The attribute as the table bears it out, or None if it is unrelated to identity."""
         finding, kind = self.findings.get(attribute.name), attribute.kind
         varying = evolve(attribute, kind="date" if kind == "birth_date" else kind, role="context")
+        if group.asked:
+            return attribute
         if finding and kind in _PLACES and self._has_offices(finding):
             return varying
-        if group.asked or not (self.as_events or is_in_question(attribute, group)):
+        if not (self.as_events or is_in_question(attribute, group)):
             return attribute
         if finding and finding.related and finding.agreement >= USUALLY:
             return attribute
@@ -64,13 +67,24 @@ class Verdicts:
         if finding is None:
             return varying if self.as_events else attribute
 
-        by_name_alone = self._names_identify and kind != "birth_date"
-        are_matches = self.as_events or finding.confirmed
-        are_matches |= by_name_alone and (self.share_with_namesakes >= _REPEATING or kind in _MILD)
-        if not finding.related and (are_matches or (by_name_alone and self.linking)):
+        are_matches = self._are_matches(kind, finding)
+        if not finding.related and (are_matches or (self.linking and self._names_identify and kind != "birth_date")):
             return evolve(attribute, role="carried") if kind == "title" else None  # the other thing that a row may be
-        has_events = self.as_events or any(part.kind in ("organisation", *NAME_KINDS) for part in self.name)
-        return varying if are_matches and (has_events or kind not in _MEASURES or not finding.separates) else attribute
+        tells_variants_apart = kind in _MEASURES and finding.separates and not self._has_events
+        return varying if are_matches and not tells_variants_apart else attribute
+
+    def _are_matches(self, kind: str, finding: Finding) -> bool:
+        """Whether the pairs on which a column was measured can be taken for matches, rather than for namesakes."""
+        if self.as_events or finding.confirmed:
+            return True
+        if kind == "birth_date" or not self._names_identify:
+            return False
+        return self.share_with_namesakes >= _REPEATING or kind in _MILD
+
+    @property
+    def _has_events(self) -> bool:
+        """Firms and people have events, whereas works and products have variants."""
+        return self.as_events or any(part.kind in ("organisation", *NAME_KINDS) for part in self.name)
 
     @cached_property
     def _names_identify(self) -> bool:
@@ -89,5 +103,5 @@ def is_serial(group: Group, pools: Sequence[Input]) -> bool:
     """A code that every row has and hardly any repeats is some system's key for the row, not for the thing."""
     if group.asked or group.kind != "code" or group.variety < 0.99 * len(group.sample):
         return False
-    codes = pl.concat([pools[source].text(column.headers[0]).rename("") for source, column in group.columns.items()])
+    codes = pl.concat([flat_text(pools[source], c.headers[0]).rename("") for source, c in group.columns.items()])
     return codes.count() >= FEW and codes.n_unique() > 0.999 * len(codes)

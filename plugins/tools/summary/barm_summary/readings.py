@@ -11,6 +11,8 @@ _CLEAR = 1.0  # log odds
 
 
 def other_readings(result: Result) -> list[str]:
+    if result.options.plan or result.options.model:  # which have chosen their reading
+        return []
     return [*_kept_apart(result), *_read_as_events(result)] if result.plan.naming and len(result.table) else []
 
 
