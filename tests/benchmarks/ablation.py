@@ -49,6 +49,7 @@ SWITCHES = {
     "the duplicate rate": returning(match_rate, "_log_duplicate_rate", 0.0),
     "the winners' match rate": returning(rivals.FromRivals, "match_rate", 0.0),
     "the label shift": returning(rivals.FromRivals, "prior_shift", 0.0),
+    "caution": returning(rivals.FromRivals, "caution", 0.0),
     "strays": returning(clusters.FromClusters, "_strays", np.False_),
     "learning": patch.object(pseudo_labels, "_FEWEST", np.inf),
     "temperature": patch.object(clusters.FromClusters, "confidence", 1.0),

@@ -17,7 +17,7 @@ from .pairing import Group
 from .priors import NAME_KINDS, Name
 from .relevance import USUALLY, Finding
 from .sampling import flat_text
-from .vocabulary import is_bookkeeping, says_birth
+from .vocabulary import is_bookkeeping, kind_by_header, says_birth
 
 # What may be no part of the thing. Where it lies, how to reach it and its registration always are.
 _DESCRIPTIONS = {"authors", "category", "date", "label", "link", "organisation", "person_name", "tags", "text", "title"}
@@ -67,10 +67,12 @@ class Verdicts:
         if finding is None:
             return varying if self.as_events else attribute
 
+        if kind == "code" and kind_by_header(attribute.name) == "code" and not self._has_events:
+            return attribute  # a product's variants agree on all but their model numbers, and so pass for matches
         are_matches = self._are_matches(kind, finding)
         if not finding.related and (are_matches or (self.linking and self._names_identify and kind != "birth_date")):
             return evolve(attribute, role="carried") if kind == "title" else None  # the other thing that a row may be
-        tells_variants_apart = kind in _MEASURES and finding.separates and not self._has_events
+        tells_variants_apart = kind in _MEASURES and (finding.separates or kind == "price") and not self._has_events
         return varying if are_matches and not tells_variants_apart else attribute
 
     def _are_matches(self, kind: str, finding: Finding) -> bool:

@@ -53,5 +53,7 @@ class SelfTaught:
             shift = labels.trust * labeller.prior_shift(odds, labels)
             calibration, odds = evolve(calibration, shift=calibration.shift + shift), odds + shift
         # Temperature scaling: a matcher that saw only clear cases is too sure of itself.
-        calibration = evolve(calibration, scale=1 - calibration.trust * (1 - labeller.confidence))
+        scale = 1 - calibration.trust * (1 - labeller.confidence)
+        shift = calibration.shift - calibration.trust * labeller.caution(scale * odds) / scale
+        calibration = evolve(calibration, shift=shift, scale=scale)
         return fitted_to_answers(calibration, matching, matcher, clusterer, constraints)

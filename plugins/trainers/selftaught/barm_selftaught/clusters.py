@@ -49,6 +49,10 @@ class FromClusters:
         """None is needed, since the labels hold matches and non-matches in their true proportion."""
         return 0.0
 
+    def caution(self, odds: Floats) -> float:
+        """None is needed, since the match rate already falls where there is little to find."""
+        return 0.0
+
     def _entities(self, odds: Floats) -> Rows:
         return weigh_and_cluster(self.clusterer, self.pairs, probability(odds), self.constraints)[1]
 

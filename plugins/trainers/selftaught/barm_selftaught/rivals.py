@@ -14,7 +14,8 @@ from .ranking import Places, Ranking
 _FEW_DUPLICATES = 0.4  # duplicate odds below which a runner-up can be taken for a non-match
 _PSEUDO_COUNT = 5  # of matches and of non-matches, which keep a small table's match rate near one half
 _BENEFIT_OF_DOUBT = 2.0  # log odds. Without it, a winner once doubted teaches the matcher to doubt its like.
-_HIGHEST_START = 2.0  # log odds that the priors may rise before anything is learnt
+_FURTHEST = 2.0  # log odds that the priors may rise before anything is learnt, and that caution may take off
+_SURE, _DOUBTFUL, _FEWEST_SURE = 3.0, 2.0, 0.35  # log odds, and the sure winners for each doubtful one in a usual link
 _SHRINKAGE = 0.63  # log odds by which soft labels pull a high or a low match rate towards one half
 
 
@@ -32,7 +33,7 @@ class FromRivals:
     def match_rate(self, odds: Floats) -> float:
         """The log odds to add to the priors, which suppose that half the winners are matches."""
         winners, _ = self._winners(odds)
-        return float(np.clip(_share_of_matches(odds[winners]), 0, _HIGHEST_START))
+        return float(np.clip(_share_of_matches(odds[winners]), 0, _FURTHEST))
 
     def labels(self, odds: Floats) -> PseudoLabels:
         """Winners are matches as far as they are likely and clear of their runners-up, and those are not."""
@@ -50,6 +51,15 @@ class FromRivals:
         balance = float(np.log((weights[fitted_to.matches].sum() + 1) / (weights[~fitted_to.matches].sum() + 1)))
         share = _share_of_matches(odds[winners] - balance)
         return share + _SHRINKAGE * float(np.tanh(share)) - balance
+
+    def caution(self, odds: Floats) -> float:
+        """The log odds to take off where there is little to find, and look-alikes pass for matches.
+
+        They thin out just past the cut-off, whereas real matches reach far above it.
+        """
+        best = odds[self._winners(odds)[0]]
+        sure, doubtful = np.sum(best > _SURE) + 2 * _PSEUDO_COUNT, np.sum(np.abs(best) < _DOUBTFUL) + 2 * _PSEUDO_COUNT
+        return float(np.clip(np.log(_FEWEST_SURE * doubtful / sure), 0, _FURTHEST))
 
     def _winners(self, odds: Floats) -> tuple[Places, Places]:
         """The pairs that are best on each of the sides, and each one's runner-up on each of them."""
