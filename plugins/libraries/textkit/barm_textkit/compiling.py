@@ -10,11 +10,15 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import numba
-import numba.cpython.hashing  # it registers a secret that cached code may need
-from numba.core.caching import FunctionCache
+import llvmlite.binding as llvm  # type: ignore[import-untyped]
+import numba.cpython.hashing  # noqa: F401  # it registers a secret that cached code may need
+from numba.core.caching import CompileResultCacheImpl, FunctionCache
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.core.dispatcher import Dispatcher
+from numba.core.registry import CPUDispatcher
 from numba.core.runtime.nrt import rtsys
+from numba.extending import register_jitable
 
 from barm_core import progress
 
@@ -32,8 +36,19 @@ def _digest(package: str) -> bytes:
     return hashlib.sha256(b"".join(map(Path.read_bytes, files))).digest()
 
 
+class _Packing(CompileResultCacheImpl):
+    def reduce(self, compiled: Any) -> tuple[Any, ...]:
+        """Machine code alone. Numba would add bitcode and the globals of its own modules, which are slow to load."""
+        (name, form, (machine_code, _)), *rest, environments = super().reduce(compiled)
+        entry = llvm.parse_assembly(f'define void @"{compiled.fndesc.llvm_cpython_wrapper_name}"() {{ ret void }}')
+        ours = [found for found in environments if not found.globals["__name__"].startswith("numba.")]
+        return (name, form, (machine_code, entry.as_bitcode())), *rest, ours
+
+
 class _Cache(FunctionCache):
     """Numba's cache on disk. Its own keeps a kernel's stale code inside those that call it, and fails on any damage."""
+
+    _impl_class = _Packing
 
     def __init__(self, loop: Callable[..., Any]) -> None:
         super().__init__(loop)
@@ -65,9 +80,44 @@ class _Cache(FunctionCache):
                 Path(self._cache_file._index_path).unlink()
 
 
+class _Part(JITCodeLibrary):
+    """Code that is optimised and turned into machine code only as part of the kernels that call it."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _PartCompiler(Compiler):
+    def compile_extra(self, loop: Callable[..., Any]) -> Any:
+        context = self.state.targetctx
+        self.state.library = _Part(context.codegen(), loop.__qualname__)
+        # A part has no entry point. Numba wants a built-in function of its own all the same, as a key.
+        self.state.targetctx = context.subtarget(get_executable=lambda *_: object().__dir__)
+        return super().compile_extra(loop)
+
+
+class _Kernel(CPUDispatcher):
+    @property
+    def _numba_type_(self) -> Any:
+        """What another kernel sees: the loop as a `_Part`, which is much quicker to compile."""
+        return self.typingctx.resolve_value_type(self.py_func)
+
+    def add_overload(self, compiled: Any) -> None:
+        for environment in compiled._find_referenced_environments():  # a part needs its own to raise an error
+            compiled.codegen.set_env(environment.env_name, environment)
+        super().add_overload(compiled)
+
+
 def kernel(loop: Loop) -> Loop:
     """Compile on first use, keep the result on disk, and release the GIL so that threads run side by side."""
-    compiled: Any = numba.njit(loop, **_OPTIONS)
+    register_jitable(pipeline_class=_PartCompiler, **_OPTIONS)(loop)
+    compiled: Any = _Kernel(loop, targetoptions={"nopython": True, **_OPTIONS})
     with suppress(RuntimeError):  # neither the package's folder nor the user's cache can be written
         compiled._cache = _Cache(loop)
     return cast(Loop, compiled)

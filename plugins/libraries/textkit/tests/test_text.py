@@ -223,3 +223,16 @@ def test_a_cached_kernel_outlives_an_upgrade_damage_and_a_full_disk(tmp_path):
             file.write_bytes(b"")
         assert run() == "22 0\n"
     assert run() == "22 1\n"
+
+
+def test_a_cached_kernel_allocates_and_raises_without_the_compiler(tmp_path):
+    (tmp_path / "loop.py").write_text(
+        "import sys, numpy\nfrom barm_textkit import kernel\n"
+        "@kernel\ndef ones(count):\n    if count > 5:\n        raise ValueError('many', count)\n"
+        "    return numpy.ones(count)\n"
+        "@kernel\ndef loop(count):\n    return ones(count)[1:]\n"
+        "try:\n    print(loop(3))\n    loop(6)\nexcept ValueError as error:\n"
+        "    print(error, 'numba.np.arrayobj' in sys.modules)"
+    )
+    printed = [subprocess.check_output([sys.executable, tmp_path / "loop.py"], text=True) for _ in range(2)]
+    assert printed == [f"[1. 1.]\n('many', 6) {compiling}\n" for compiling in (True, False)]
