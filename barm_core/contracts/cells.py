@@ -20,7 +20,11 @@ def cell_texts(values: pl.Series) -> pl.Series:
     if values.dtype.is_nested():
         items = pl.Series(values.name, [list(leaves(value)) for value in values.to_list()], pl.List(pl.String))
         return items.list.join(" ").replace("", None) if values.dtype == pl.Struct else items
-    return as_text(values).str.strip_chars().replace("", None)
+    return _blank_as_missing(as_text(values).str.strip_chars())
+
+
+def _blank_as_missing(texts: pl.Series) -> pl.Series:
+    return texts.replace("", None) if (texts == "").any() else texts
 
 
 def unnested(frame: pl.DataFrame, whole: Collection[str | None]) -> pl.DataFrame:
@@ -57,4 +61,4 @@ def joined(columns: Sequence[pl.Series], separator: str = " ") -> pl.Series:
     flat = [column.list.join(separator).replace("", None) if column.dtype == pl.List else column for column in columns]
     if len(flat) == 1:
         return flat[0]
-    return pl.select(pl.concat_str(flat, separator=separator, ignore_nulls=True).replace("", None)).to_series()
+    return _blank_as_missing(pl.select(pl.concat_str(flat, separator=separator, ignore_nulls=True)).to_series())

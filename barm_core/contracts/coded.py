@@ -26,6 +26,8 @@ class Coded:
     @classmethod
     def distinct(cls, column: pl.Series) -> Self:
         """Rows share a value where its 64-bit hash is the same."""
+        if len(column) == 1:
+            return cls.plain(column)
         column = column.rechunk()  # gathering from many chunks is slow
         hashes, bits = column.hash().to_numpy(), len(column).bit_length()
         rows = hashes << bits
@@ -54,7 +56,7 @@ class Coded:
     @property
     def column(self) -> pl.Series:
         """Each row's value."""
-        return self.values.gather(self.codes)
+        return self.values[self.codes]
 
     def take(self, rows: Rows) -> Self:
         taken = evolve(self, codes=self.codes.take(rows))

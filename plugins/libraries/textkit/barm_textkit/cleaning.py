@@ -55,8 +55,8 @@ _LATIN = _Latin()
 
 def clean(values: pl.Series) -> Texts:
     """Transliterate, lower the case, drop apostrophes and turn other punctuation into spaces. Null becomes empty."""
-    values = values.fill_null("")
-    foreign = (values.str.len_bytes() != values.str.len_chars()) | values.str.contains("\0", literal=True)
+    values = values.fill_null("") if values.has_nulls() else values
+    foreign = values.str.contains(r"[^\x01-\x7f]")
     if foreign.any():
         joined = values.filter(foreign).str.replace_all("\0", " ", literal=True).str.join("\0").item()
         latin = unicodedata.normalize("NFC", joined).translate(_LATIN).split("\0")

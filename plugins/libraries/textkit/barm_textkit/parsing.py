@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from barm_core import Counts, Statistics
+from barm_core import Coded, Counts, Rows, Statistics
 
 Weights = NDArray[np.int64]
 
@@ -55,41 +55,46 @@ def parse_dates(
     unless written with slashes. Two-digit years fall in the century that ends with `latest`. With `statistics`, all
     partitions have a say. `counts` says how many rows each value stands for.
     """
-    text = pl.col("value").str.to_lowercase().str.replace(_TIME, "${year}").str.replace(_WEEKDAY, "")
-    rest = pl.DataFrame({"value": values, "rows": _weights(values, counts)}).drop_nulls().group_by("value").sum()
-    rest = rest.with_columns(text=text.str.strip_chars(" .,"))
-    rest = rest.filter(~pl.col("text").str.contains(r"^0[0\W]*$"))  # 00/00/00 stands for no date
-    found = []
+    coded = Coded.distinct(values)
+    rows = np.bincount(coded.codes, counts, len(coded.values)).astype(np.int64)
+    text = pl.first().str.to_lowercase().str.replace(_TIME, "${year}").str.replace(_WEEKDAY, "").str.strip_chars(" .,")
+    texts = coded.values.to_frame("text").select_seq(text).to_series()
+    unread = np.flatnonzero(texts.str.contains(r"^0[0\W]*$").eq_missing(False))  # 00/00/00 stands for no date
+    dates = np.zeros((len(_PARTS), len(texts)), np.int32)
     for spelling in _SPELLINGS:
-        groups = pl.col("text").str.extract_groups(f"^{spelling}$".replace(r"\d", "[0-9]"))
-        parts = rest.with_columns(groups).unnest("text")
-        rest = rest.filter(parts["year"].is_null())
-        parts = parts.filter(~pl.col("year").str.contains("^00.."))  # and so do 0000-00-00 and 0001-01-01
-        if spelling is _UNORDERED:
-            parts = _in_column_order(parts, values.name, statistics)
-        elif _MONTH in spelling:
-            parts = parts.with_columns(pl.col("month").replace_strict(_MONTH_NUMBERS, return_dtype=pl.Int32))
-        found.append(parts.select("value", *(pl.col(part).cast(pl.Int32) for part in _PARTS if part in parts.columns)))
-        if rest.is_empty():
+        groups = texts[unread].str.extract_groups(f"^{spelling}$".replace(r"\d", "[0-9]")).struct.unnest()
+        if groups["year"].count():
+            real = groups["year"].str.contains("^00..").eq_missing(False)  # and so do 0000-00-00 and 0001-01-01
+            places = unread[real.to_numpy()]
+            parts = {group.name: _as_numbers(group.filter(real), named=_MONTH in spelling) for group in groups}
+            if spelling is _UNORDERED:
+                parts |= _in_column_order(parts, coded.values[places], rows[places], statistics)
+            parts["year"] = np.where(parts["year"] >= 100, parts["year"], latest - (latest - parts["year"]) % 100)
+            for date, part in zip(dates, _PARTS, strict=True):
+                date[places] = parts.get(part, 0)
+            unread = unread[groups["year"].is_null().to_numpy()]
+        if not len(unread):
             break
-    year = pl.col("year")
-    dates = pl.concat(found, how="diagonal").with_columns(
-        year=pl.when(year >= 100).then(year).otherwise(latest - (latest - year) % 100),
-        month=pl.col("month").replace(0, None),
-        day=pl.col("day").replace(0, None),
-    )
-    return values.to_frame("value").join(dates, on="value", how="left", maintain_order="left").select(_PARTS)
+    columns = map(pl.Series, _PARTS, dates.take(coded.codes, axis=1))
+    return pl.DataFrame([column.set(column == 0, None) for column in columns])
 
 
-def _in_column_order(parts: pl.DataFrame, column: str, statistics: Statistics | None) -> pl.DataFrame:
-    first, second = pl.col("first").cast(pl.Int32), pl.col("second").cast(pl.Int32)
-    proofs = (int(parts.filter(day > 12)["rows"].sum()) for day in (first, second))
-    lead = _lead(f"date order of {column}", statistics, *proofs)
-    usual = pl.lit(lead > 0) if lead else ~pl.col("value").str.contains("/")
-    day_first = pl.when((first > 12) != (second > 12)).then(first > 12).otherwise(usual)
-    return parts.with_columns(
-        month=pl.when(day_first).then(second).otherwise(first), day=pl.when(day_first).then(first).otherwise(second)
-    )
+def _as_numbers(group: pl.Series, named: bool) -> Rows:
+    """0 where it is missing. `named` says that months are written as words."""
+    if named and group.name == "month":
+        group = group.replace_strict(_MONTH_NUMBERS)
+    numbers = group.cast(pl.Int32)
+    return (numbers.fill_null(0) if numbers.has_nulls() else numbers).to_numpy()
+
+
+def _in_column_order(
+    parts: dict[str, Rows], written: pl.Series, rows: Weights, statistics: Statistics | None
+) -> dict[str, Rows]:
+    first, second = parts["first"], parts["second"]
+    lead = _lead(f"date order of {written.name}", statistics, *(int(rows[day > 12].sum()) for day in (first, second)))
+    usual = lead > 0 if lead else ~written.str.contains("/").to_numpy()
+    day_first = np.where((first > 12) != (second > 12), first > 12, usual)
+    return {"month": np.where(day_first, second, first), "day": np.where(day_first, first, second)}
 
 
 def parse_numbers(values: pl.Series, statistics: Statistics | None = None, counts: Weights | None = None) -> pl.Series:

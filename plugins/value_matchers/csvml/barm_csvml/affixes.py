@@ -16,6 +16,8 @@ SUFFIX = rf"[, ]+({'|'.join(_GENERATIONS)})\b\.?"
 def bare(names: pl.Series) -> tuple[pl.Series, NDArray[np.int8]]:
     """Names without titles and suffixes, and the generation that each suffix gave."""
     places = names.str.contains_any([" ", ","]).arg_true()
-    longer, generations = names.gather(places), np.zeros(len(names), np.int8)
+    longer, generations = names[places], np.zeros(len(names), np.int8)
+    if longer.is_empty():
+        return names, generations
     generations[places] = longer.str.extract(SUFFIX).replace_strict(_GENERATIONS, default=0).fill_null(0)
     return names.clone().scatter(places, longer.str.replace(SUFFIX, "").str.replace(TITLE, "")), generations

@@ -52,6 +52,7 @@ _RESPELL: dict[str, Respell] = {
     "unit": places.unit,
     "volume": figures.volume,
 }
+_UNUSUAL = rf"^[\[{{]|[&{OR.strip()}{ideographs.IDEOGRAPH}]"  # perhaps a list, an escape, several values or ideographs
 _ONE_VALUED = {*_READ, "house_number", "postcode"}
 
 
@@ -61,12 +62,15 @@ def standardise(
     """`counts` says how many rows hold each value, and `statistics` what the column's other partitions hold."""
     if values.dtype == pl.List and kind == "text":  # such as a name's contexts, which their measure takes one by one
         return values
-    values = _unlisted(values, first_only=kind in _ONE_VALUED)
-    text = only_where(values, values.str.contains("&", literal=True), _unescape).str.to_lowercase()
-    text = only_where(text, text.str.contains(OR, literal=True), _without_placeholders)
-    text = only_where(text, text.str.contains(ideographs.IDEOGRAPH), ideographs.simplified)
+    if values.dtype == pl.List or values.str.contains(_UNUSUAL).any():
+        values = _unlisted(values, first_only=kind in _ONE_VALUED)
+        text = only_where(values, values.str.contains("&", literal=True), _unescape).str.to_lowercase()
+        text = only_where(text, text.str.contains(OR, literal=True), _without_placeholders)
+        text = only_where(text, text.str.contains(ideographs.IDEOGRAPH), ideographs.simplified)
+    else:
+        text = values.str.to_lowercase()
     is_placeholder = text.is_in(PLACEHOLDERS)
-    if kind in ("given_name", "surname"):
+    if kind in ("given_name", "surname") and is_placeholder.any():
         is_placeholder &= ~values.is_in(_ALSO_NAMES)
     text = without(text, is_placeholder)
     if kind in _READ:
@@ -88,7 +92,7 @@ def _without_placeholders(cells: pl.Series) -> pl.Series:
 
 def _unescape(text: pl.Series) -> pl.Series:
     text = text.str.replace_all("&(?:amp;)+", "&")  # a page that was escaped twice has &amp;eacute;
-    references = text.str.extract_all(r"&#?\w{1,31};").explode().drop_nulls().unique()
+    references = text.str.extract_all(r"&#?[[:word:]]{1,31};").explode().drop_nulls().unique()
     return (
         text.str.replace_many({reference: html.unescape(reference) for reference in references})
         if len(references)

@@ -15,8 +15,7 @@ def without(text: pl.Series, unwanted: pl.Series) -> pl.Series:
 
 def only_where(text: pl.Series, wanted: pl.Series, change: Respell) -> pl.Series:
     """Spare the other values a slow change."""
-    places = wanted.arg_true()
-    return text.clone().scatter(places, change(text.gather(places))) if len(places) else text
+    return text.clone().scatter(wanted.arg_true(), change(text.filter(wanted))) if wanted.any() else text
 
 
 def replace_words(text: pl.Series, spellings: Mapping[str, str]) -> pl.Series:
