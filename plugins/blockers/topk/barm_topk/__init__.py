@@ -2,7 +2,6 @@
 
 import numpy as np
 from attrs import field, frozen, validators
-from scipy.sparse import csr_array, hstack
 
 import barm_textkit as textkit
 from barm_core import BlockingMatrix, Rows, Scores, Table, in_parallel, slices, thread_count
@@ -22,44 +21,45 @@ class TopK:
     budget: int = field(default=2000, validator=validators.gt(0))
 
     def block(self, table: Table) -> BlockingMatrix:
-        vectors = _vectors(table, table.chosen(self.attributes))
+        vectors, width = _vectors(table, table.chosen(self.attributes))
         smaller, larger = sorted(table.sides, key=lambda side: side.stop - side.start)
         searches = [(smaller, larger, self.k), (larger, smaller, self.k_larger)][: 1 + table.linking]
         rows, found = [], []
         for askers, among, k in searches:
-            nearest = self._nearest(vectors, askers, among, min(k, among.stop - among.start))
+            nearest = self._nearest(vectors, width, askers, among, min(k, among.stop - among.start))
             rows.append(np.nonzero(nearest >= 0)[0] + askers.start)
             found.append(nearest[nearest >= 0])
         return BlockingMatrix.from_pairs(table, np.concatenate(rows), np.concatenate(found))
 
-    def _nearest(self, vectors: "csr_array[np.float32]", askers: slice, among: slice, k: int) -> Rows:
-        index = vectors[among].tocsc()
+    def _nearest(self, vectors: textkit.Vectors, width: int, askers: slice, among: slice, k: int) -> Rows:
+        index = vectors.transposed(np.arange(among.start, among.stop, dtype=np.int32), width)
         nearest = np.full((askers.stop - askers.start, k), -1, np.int32)
-        by_row, by_token = textkit.Vectors.of(vectors), textkit.Vectors.of(index)
 
         def search(part: slice) -> None:
-            partial, own = np.zeros(index.shape[0], np.float32), np.zeros(index.shape[1], np.float32)
-            _search(by_row, by_token, askers.start + part.start, among.start, self.budget, partial, own, nearest[part])
+            partial, own = np.zeros(among.stop - among.start, np.float32), np.zeros(width, np.float32)
+            _search(vectors, index, askers.start + part.start, among.start, self.budget, partial, own, nearest[part])
 
         if k:
             in_parallel(search, slices(len(nearest), 4 * thread_count()))
         return nearest
 
 
-def _vectors(table: Table, attributes: tuple[str, ...]) -> "csr_array[np.float32]":
-    """A row per record, with the rarest tokens first."""
+def _vectors(table: Table, attributes: tuple[str, ...]) -> tuple[textkit.Vectors, int]:
+    """A row per record, with the rarest tokens first, and the number of tokens."""
 
-    def weighted(bags: textkit.Bags) -> "csr_array[np.float32]":
+    def by_token(bags: textkit.Bags) -> textkit.Vectors:
         weights = textkit.idf(bags.seen)
         weights = weights[bags.tokens] / np.repeat(np.sqrt(bags.sums(weights**2)), np.diff(bags.offsets))
-        offsets = np.append(bags.offsets, bags.offsets[-1])  # an empty last row, which the missing code -1 picks
-        return csr_array((weights, bags.tokens, offsets), shape=(len(offsets) - 1, len(bags.vocabulary)))[bags.codes]
+        by_value = textkit.Vectors(bags.offsets.astype(np.uint64), bags.tokens.astype(np.uint32), weights)
+        return by_value.transposed(bags.codes, len(bags.vocabulary))
 
     words, grams = textkit.words(table, attributes), textkit.qgrams(table, attributes, pad=1, spaces=False)
     counts = np.append(words.seen.counts, grams.seen.counts)
-    shared = np.flatnonzero(counts > 1)
-    matrix = hstack(in_parallel(weighted, [words, grams]), format="csr")
-    return csr_array(matrix.tocsc()[:, shared[np.argsort(counts[shared], kind="stable")]].tocsr())
+    shared = np.flatnonzero(counts > 1).astype(np.int32)
+    first, second = in_parallel(by_token, [words, grams])
+    starts = np.append(first.starts, second.starts[1:] + first.starts[-1])
+    both = textkit.Vectors(starts, np.append(first.tokens, second.tokens), np.append(first.weights, second.weights))
+    return both.transposed(shared[np.argsort(counts[shared], kind="stable")], len(table)), len(shared)
 
 
 @textkit.kernel

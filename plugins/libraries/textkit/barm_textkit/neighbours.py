@@ -24,6 +24,34 @@ class Vectors(NamedTuple):
     def of(cls, matrix: "csr_array[np.float32] | csc_array[np.float32]") -> "Vectors":
         return cls(matrix.indptr.astype(np.uint64), matrix.indices.astype(np.uint32), matrix.data)
 
+    def transposed(self, rows: Rows, width: int) -> "Vectors":
+        """For each of `width` tokens, the places in `rows` that hold it. The row -1 is empty.
+
+        SciPy can do this too, but takes longer to import than a small table does to block.
+        """
+        size = int(np.append(np.diff(self.starts), np.uint64(0)).take(rows).sum())
+        turned = Vectors(np.zeros(width + 2, np.uint64), np.empty(size, np.uint32), np.empty(size, np.float32))
+        _transpose(self, rows, turned)
+        return turned._replace(starts=turned.starts[:-1])
+
+
+@kernel
+def _transpose(vectors: Vectors, rows: Rows, turned: Vectors) -> None:
+    """A counting sort. Each token's cursor stands one place on, where it ends as the next token's start."""
+    starts, tokens, weights = vectors
+    cursors, places, moved = turned
+    for row in rows:
+        if row >= 0:
+            for at in range(starts[row], starts[row + 1]):
+                cursors[tokens[at] + 2] += 1
+    for token in range(2, len(cursors)):
+        cursors[token] += cursors[token - 1]
+    for place in range(len(rows)):
+        if rows[place] >= 0:
+            for at in range(starts[rows[place]], starts[rows[place] + 1]):
+                cursor = cursors[tokens[at] + 1]
+                places[cursor], moved[cursor], cursors[tokens[at] + 1] = place, weights[at], cursor + np.uint64(1)
+
 
 @kernel
 def keep_best(best: Rows, scores: Scores, candidate: int, score: float) -> None:
