@@ -12,7 +12,7 @@ from markupsafe import Markup
 import barm_core as barm
 from barm_questions import printable, shortened
 
-from . import waterfall, wording
+from . import charts, waterfall, wording
 from .explaining import Explanation
 from .marking import marked
 
@@ -59,8 +59,6 @@ def explanation_page(explained: Explanation) -> Markup:
 
 
 def report(overview: "Overview") -> Markup:
-    from . import charts  # matplotlib is slow to import
-
     return _render("report.html", overview=overview, result=overview.result, charts=charts)
 
 
