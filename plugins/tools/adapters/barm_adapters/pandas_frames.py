@@ -8,15 +8,19 @@ import polars as pl
 
 from barm_core import Input, Plan, leaves, shared_headers
 
+from .converting import pandas_column, polars_column
+
 
 def to_polars(frame: Any) -> pl.DataFrame:
     """Whatever is not a number, a truth value, a time or a list is compared as text."""
     if not frame.columns.is_unique:
         raise ValueError(f"it has two columns named {frame.columns[frame.columns.duplicated()][0]!r}; rename one")
     others = [column for column, kind in frame.dtypes.items() if kind.kind not in "biufM"]
-    lists = [column for column in others if frame[column].dropna().head(1).map(pd.api.types.is_list_like).any()]
-    table = pl.from_pandas(frame.astype(dict.fromkeys(others, "string")))
-    return table.with_columns(_nested(frame[column]) for column in lists)
+    lists = [column for column in others if any(map(pd.api.types.is_list_like, frame[column].dropna().head(1)))]
+    plain = frame.astype(dict.fromkeys(others, "string"))
+    return pl.DataFrame(
+        {str(name): _nested(frame[name]) if name in lists else polars_column(plain[name]) for name in frame.columns}
+    )
 
 
 def _nested(column: Any) -> pl.Series:
@@ -28,18 +32,13 @@ def _nested(column: Any) -> pl.Series:
 
 
 def from_polars(frame: pl.DataFrame) -> Any:
-    """A gap would turn whole numbers into floats, which round long ones, and truth values into objects."""
-    result = frame.to_pandas()
-    for column in frame:
-        if column.has_nulls() and (column.dtype.is_integer() or column.dtype == pl.Boolean):
-            result[column.name] = column.to_pandas(use_pyarrow_extension_array=True).convert_dtypes()
-    return result
+    return pd.DataFrame({column.name: pandas_column(column) for column in frame}, copy=False)
 
 
 def entities(result: pl.DataFrame, inputs: Sequence[Input], added: int) -> Any:
     """A single frame keeps its index, so that `frame["cluster"] = entities["cluster"]` lines up."""
     records = _stacked(result, inputs, [given.original for given in inputs])
-    return pd.concat([records, result[:, -added:].to_pandas().set_axis(records.index)], axis=1)
+    return pd.concat([records, from_polars(result[:, -added:]).set_axis(records.index)], axis=1)
 
 
 def pairs(result: pl.DataFrame, members: pl.DataFrame, inputs: Sequence[Input], plan: Plan, linking: bool) -> Any:
@@ -48,7 +47,7 @@ def pairs(result: pl.DataFrame, members: pl.DataFrame, inputs: Sequence[Input], 
         for given, source in zip(inputs, plan.sources, strict=True)
     ]
     sides = bodies if linking else [_stacked(None, inputs, bodies)] * 2
-    blocks = [result[["left_id", "right_id", "score", "review"]].to_pandas()]
+    blocks = [from_polars(result[["left_id", "right_id", "score", "review"]])]
     for side, body, start in zip(("left", "right"), sides, (0, len(bodies[0]) * linking), strict=True):
         rows = (members[f"{side}_member"].cast(pl.Int64) - start).fill_null(-1).to_numpy()
         records = _allowing_gaps(body) if (rows < 0).any() else body

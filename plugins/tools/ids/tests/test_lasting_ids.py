@@ -4,6 +4,7 @@ import shlex
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import polars as pl
 import pytest
 from click.testing import CliRunner
@@ -139,7 +140,7 @@ def test_a_result_of_the_first_release():
 
 
 def test_pandas_keeps_its_index():
-    frame = table(a=0).to_pandas().set_axis(range(100, 141))
+    frame = pd.DataFrame(table(a=0).to_dict(as_series=False), index=range(100, 141))
     result, changes = barm_ids.dedupe(frame[::-1], previous=barm.dedupe(frame).entities)
     assert result.entities.loc[100, ["cluster", "highest_cluster"]].tolist() == [1, 41]
     assert changes.empty

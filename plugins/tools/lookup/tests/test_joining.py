@@ -56,7 +56,7 @@ def test_pandas_keeps_its_index_and_types(prepared, top):
     orders = pd.DataFrame(
         {"name": pd.Categorical(ORDERED[:2] + ORDERED[3:4])}, index=pd.Index(["x", "x", "y"], name="k")
     )
-    joined = lookup(orders, prepared(SUPPLIERS.to_pandas()), top=top)
+    joined = lookup(orders, prepared(pd.DataFrame(SUPPLIERS.to_dict(as_series=False))), top=top)
     best = joined if top is None else joined[joined["rank"].fillna(1) == 1]
     pd.testing.assert_frame_equal(best[["name"]], orders)
     assert best["match_id"].tolist()[:2] == [15, 15]
