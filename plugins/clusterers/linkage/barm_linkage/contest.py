@@ -24,7 +24,7 @@ def contested(pairs: PositioningMatrix, scores: Floats, constraints: Constraints
             claims[side] = np.bincount(rows, claim, len(pairs.table))
             costs[side] = _cost(np.maximum(claims[side][rows] - claim, 0), duplicate)
 
-    odds -= sum(_cost(claims[side][rows], max(duplicate, _NEVER)) for side, (rows, duplicate) in enumerate(sides))
+    odds -= sum(_cost(claims[side], max(duplicate, _NEVER))[rows] for side, (rows, duplicate) in enumerate(sides))
     odds[contends] = own - costs.sum(axis=0)
     return np.where(np.isnan(verdicts), probability(odds), verdicts)
 

@@ -2,6 +2,7 @@
 
 from .acronyms import Acronyms, acronyms, initials
 from .alternatives import Alternatives, alternatives, any_alternative
+from .batches import rewritten
 from .blocking import Alike, composite
 from .cleaning import SPACE, Texts, clean
 from .compiling import kernel
@@ -11,7 +12,7 @@ from .neighbours import Vectors, closest, keep_best, shortlist
 from .parsing import parse_dates, parse_numbers
 from .prefetching import AHEAD, look_ahead, prefetch
 from .quantities import quantities, standard_quantities, without_quantities
-from .slips import slip_distance, slip_score, slip_scratch
+from .slips import count_ones, slip_distance, slip_score, slip_scratch
 from .tokens import Bags, qgrams, words, words_of
 from .values import Values, intern, values
 from .weights import idf, rarity, tfidf, weigh_by_rarity
@@ -35,6 +36,7 @@ __all__ = [
     "clean",
     "closest",
     "composite",
+    "count_ones",
     "idf",
     "initials",
     "intern",
@@ -48,6 +50,7 @@ __all__ = [
     "quantities",
     "rarity",
     "record_order",
+    "rewritten",
     "shortlist",
     "slip_distance",
     "slip_score",

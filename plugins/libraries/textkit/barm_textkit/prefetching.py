@@ -33,8 +33,9 @@ prefetch: Any = _hint  # (array, place): fetch that item or row. Any place is ha
 
 @numba.extending.register_jitable(inline="always")
 def look_ahead(offsets: NDArray[np.integer], items: NDArray[Any], codes: Rows, turn: int) -> None:
-    """In a loop over `codes`, prefetch both ends of their `items` for the turns to come."""
+    """In a loop over `codes`, prefetch their `items` for the turns to come."""
     prefetch(offsets, codes[min(turn + AHEAD, len(codes) - 1)])
     code = codes[min(turn + AHEAD // 2, len(codes) - 1)]
-    prefetch(items, offsets[code])
-    prefetch(items, offsets[code + 1])
+    start, end = np.int64(offsets[code]), np.int64(offsets[code + 1])
+    for quarters in range(5):
+        prefetch(items, start + ((end - start) * quarters >> 2))

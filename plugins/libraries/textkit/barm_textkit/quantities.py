@@ -1,5 +1,6 @@
 """Amounts with units in lower-case text, such as 0.5kg, 6 x 330 ml and pack of 12."""
 
+import functools
 import re
 from typing import NamedTuple
 
@@ -37,6 +38,7 @@ _FOUND = f"(?:{_BEFORE}){_AMOUNT}"  # with no groups, which would make the searc
 _PACK_OF = r"(?-u:\b)(?:pack|box|set|case) of ([0-9]{1,4})(?-u:\b)"
 _MULTIPACK = rf"(^|[ (])([0-9]{{1,3}}) ?[x×] ?((?:{_NUMBER}) ?(?:{_any(['g', 'kg', 'ml', 'cl', 'l', 'oz'])}))"
 _PARTS = re.compile(rf"^({_BEFORE})({_NUMBER})[ -]?([^0-9]+)$")
+_REMEMBERED = 2**15  # amounts as written, which recur in every batch of a column
 
 
 def standard_quantities(texts: pl.Series) -> pl.Series:
@@ -84,6 +86,7 @@ def _with_packs(texts: pl.Series) -> pl.Series:
     return texts.clone().scatter(places, packs)
 
 
+@functools.lru_cache(_REMEMBERED)
 def _read(found: str) -> tuple[str, float, _Unit]:
     """What stands before the amount, the amount, and its unit."""
     before, number, spelling = _PARTS.findall(found)[0]
@@ -94,6 +97,7 @@ def _read(found: str) -> tuple[str, float, _Unit]:
     return before, round(float(above) / float(below or 1) * unit.size, 12), unit
 
 
+@functools.lru_cache(_REMEMBERED)
 def _respelt(found: str) -> str:
     before, amount, unit = _read(found)
     if found.endswith((*_CONTENTS, "%")) or before[:1].isdigit():  # the end of a range keeps the unit of its start

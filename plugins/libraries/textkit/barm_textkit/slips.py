@@ -69,7 +69,8 @@ def _characters(data: Bytes, start: int, end: int) -> int:
 
 
 @kernel
-def _ones(bits: int) -> int:
+def count_ones(bits: int) -> int:
+    """The compiler makes this loop one instruction."""
     count = 0
     while bits:
         bits &= bits - 1
@@ -83,7 +84,7 @@ def slip_score(data: Bytes, start: int, end: int, other: int, other_end: int, sl
     tolerated = min(0.4 * max(end - start, other_end - other), slips)
     # Each character that only one span holds takes an edit, which settles most pairs without aligning them.
     held, other_held = _characters(data, start, end), _characters(data, other, other_end)
-    if max(_ones(held & ~other_held), _ones(other_held & ~held)) >= 1.5 * tolerated:
+    if max(count_ones(held & ~other_held), count_ones(other_held & ~held)) >= 1.5 * tolerated:
         return 0.0
     used = slip_distance(data, start, end, other, other_end, places) / tolerated
     return 1 - 0.5 * used * (0.5 + 0.5 * used) if used <= 1 else max(0.5 - (used - 1), 0.0)

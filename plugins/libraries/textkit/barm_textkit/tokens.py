@@ -1,12 +1,15 @@
 """Each distinct value as its words or its q-grams."""
 
+from functools import partial
+
 import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
 
 from barm_core import BarmError, Counts, Rows, Statistics, Table
 
-from .cleaning import SPACE, Bytes, Offsets, Texts
+from .batches import in_batches
+from .cleaning import SPACE, Bytes, Offsets, Texts, stacked_offsets
 from .compiling import kernel
 from .values import Values, intern, values
 
@@ -47,11 +50,24 @@ def words(table: Table, attributes: tuple[str, ...], repeats: bool = False) -> B
 
 def words_of(column: Values, repeats: bool = False) -> Bags:
     """As `words`, for values of a plugin's own making."""
-    data, offsets = column.texts.data, column.texts.offsets
-    spaces = np.flatnonzero(data == SPACE)
-    starts, ends = np.sort(np.append(offsets[:-1], spaces + 1)), np.sort(np.append(offsets[1:], spaces))
-    tokens, vocabulary, keys = intern(data, starts, ends)
-    return _bags("words", column, np.searchsorted(starts, offsets), tokens, vocabulary, keys, repeats)
+    batches = in_batches(partial(_split, column.texts), len(column.texts))
+    offsets, numbered, vocabularies = zip(*batches, strict=True)
+    every = Texts.stacked(vocabularies)
+    numbers, vocabulary, keys = intern(every.data, every.offsets[:-1], every.offsets[1:])
+    renumberings = np.split(numbers, np.cumsum([len(own) for own in vocabularies[:-1]], dtype=np.intp))
+    tokens = np.concatenate([new.take(own) for new, own in zip(renumberings, numbered, strict=True)])
+    return _bags("words", column, stacked_offsets(offsets), tokens, vocabulary, keys, repeats)
+
+
+def _split(texts: Texts, part: slice) -> tuple[Offsets, Rows, Texts]:
+    """The offsets and the words of a batch of texts, by a vocabulary of its own."""
+    bounds = texts.offsets[part.start : part.stop + 1]
+    data, bounds = texts.data[bounds[0] : bounds[-1]], bounds - bounds[0]
+    is_edge = np.append(False, data == SPACE)
+    is_edge[bounds] = True
+    edges = np.flatnonzero(is_edge)
+    tokens, vocabulary, _ = intern(data, edges[:-1], edges[1:] - (data[edges[1:] - 1] == SPACE))
+    return np.searchsorted(edges, bounds), tokens, vocabulary
 
 
 def qgrams(
@@ -114,22 +130,21 @@ def _cut(
     offsets: Offsets,
 ) -> None:
     end = count = 0
+    highest = base ** (q - 1)
     for value in range(len(bounds) - 1):
-        window, length = 0, pad  # the last q letters, a byte each; the opening pad is letter 0
+        window, gram, length = 0, 0, pad  # the last q letters: a byte each, and as one number. The opening pad is 0.
         for at in range(bounds[value], bounds[value + 1] + pad):
             closing = at >= bounds[value + 1]
-            if not closing and not spaces and data[at] == SPACE:
+            if not closing and not spaces and data[np.uint64(at)] == SPACE:
                 continue
-            window = (window << 8 | (1 if closing else letters[data[at]])) & 0xFFFFFFFF
-            length += 1
+            letter = 1 if closing else letters[data[np.uint64(at)]]
+            gram = (gram - (window >> 8 * (q - 1) & 255) * highest) * base + letter
+            window, length = window << 8 | letter, length + 1
             if length >= q:
-                gram = 0
-                for place in range(q - 1, -1, -1):
-                    gram = gram * base + (window >> 8 * place & 255)
-                if numbers[gram] < 0:
+                if numbers[np.uint64(gram)] < 0:
                     numbers[gram] = count
                     count += 1
-                tokens[end] = numbers[gram]
+                tokens[np.uint64(end)] = numbers[np.uint64(gram)]
                 end += 1
         offsets[value + 1] = end
 
@@ -139,15 +154,13 @@ def _count(offsets: Offsets, tokens: Rows, rows: Offsets, repeats: bool, last_se
     """Count each token's rows, and close up the repeated tokens unless they are wanted."""
     start = end = 0
     for value in range(len(offsets) - 1):
-        for at in range(start, offsets[value + 1]):
-            token = tokens[at]
-            if last_seen[token] != value:
-                last_seen[token] = value
-                counts[token] += rows[value]
-            elif not repeats:
-                continue
-            tokens[end] = token
-            end += 1
+        holders = rows[value]
+        for at in range(np.uint64(start), np.uint64(offsets[value + 1])):
+            token = np.uint32(tokens[at])
+            is_new = last_seen[token] != value
+            last_seen[token], tokens[np.uint64(end)] = value, token
+            counts[token] += holders * is_new
+            end += is_new | repeats
         start, offsets[value + 1] = offsets[value + 1], end
 
 
@@ -155,6 +168,6 @@ def _count(offsets: Offsets, tokens: Rows, rows: Offsets, repeats: bool, last_se
 def _add_up(offsets: Offsets, tokens: Rows, weights: NDArray[np.float32], totals: NDArray[np.float32]) -> None:
     for value in range(len(totals)):
         total = 0.0
-        for at in range(offsets[value], offsets[value + 1]):
-            total += weights[tokens[at]]
+        for at in range(np.uint64(offsets[value]), np.uint64(offsets[value + 1])):
+            total += weights[np.uint32(tokens[at])]
         totals[value] = total

@@ -50,12 +50,14 @@ def values(table: Table, attributes: tuple[str, ...]) -> Values:
 def intern(data: Bytes, starts: Offsets, ends: Offsets) -> tuple[Rows, Texts, Keys]:
     """Number the distinct spans of `data` as they appear. Their keys are the same in any table; empty spans get -1."""
     starts, ends = np.ascontiguousarray(starts), np.ascontiguousarray(ends)
-    hashes, keys = np.empty((2, len(starts)), np.uint64)
+    hashes, keys = np.empty(len(starts), np.uint64), np.empty(len(starts), np.uint64)
     codes = np.empty(len(starts), np.int32)
     slots = np.full(1 << (len(starts) * 3 // 2 + 1).bit_length(), -1, np.int32)
     kept, offsets = np.empty(len(data), np.uint8), np.zeros(len(starts) + 1, np.int64)
     count = _intern(data, starts, ends, hashes, slots, codes, keys, kept, offsets)
-    return codes, Texts(kept[: offsets[count]].copy(), offsets[: count + 1].copy()), keys[:count].copy()
+    for array, length in (kept, offsets[count]), (offsets, count + 1), (keys, count):
+        array.resize(length, refcheck=False)  # in place
+    return codes, Texts(kept, offsets), keys
 
 
 @kernel
@@ -89,6 +91,7 @@ def _intern(
     last = len(starts) - 1
     for span in range(len(starts)):
         prefetch(data, starts[min(span + AHEAD, last)])
+        prefetch(data, ends[min(span + AHEAD, last)])
         key = np.uint64(0xCBF29CE484222325)  # FNV-1a
         for at in range(np.uint64(starts[span]), np.uint64(ends[span])):
             key = (key ^ np.uint64(data[at])) * np.uint64(0x100000001B3)
@@ -97,6 +100,7 @@ def _intern(
     for span in range(len(starts)):
         prefetch(slots, _slot(hashes[min(span + AHEAD, last)], mask))
         prefetch(data, starts[min(span + AHEAD, last)])
+        prefetch(data, ends[min(span + AHEAD, last)])
         if starts[span] == ends[span]:
             codes[span] = -1
             continue
@@ -105,11 +109,10 @@ def _intern(
         while slots[slot] >= 0 and keys[slots[slot]] != key:
             slot = (slot + 1) & mask
         if slots[slot] < 0:
-            slots[slot], keys[count], end = count, key, offsets[count]
-            for at in range(starts[span], ends[span]):
-                kept[end] = data[at]
-                end += 1
+            start, end, length = np.uint64(starts[span]), np.uint64(offsets[count]), ends[span] - starts[span]
+            for at in range(np.uint64(length)):
+                kept[end + np.uint64(at)] = data[start + np.uint64(at)]
+            slots[slot], keys[count], offsets[count + 1] = count, key, offsets[count] + length
             count += 1
-            offsets[count] = end
         codes[span] = slots[slot]
     return count

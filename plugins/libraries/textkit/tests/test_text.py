@@ -236,3 +236,15 @@ def test_a_cached_kernel_allocates_and_raises_without_the_compiler(tmp_path):
     )
     printed = [subprocess.check_output([sys.executable, tmp_path / "loop.py"], text=True) for _ in range(2)]
     assert printed == [f"[1. 1.]\n('many', 6) {compiling}\n" for compiling in (True, False)]
+
+
+def test_batches_do_not_change_the_texts_or_the_words(monkeypatch):
+    def read():
+        column = textkit.Values.of("", pl.Series(["b a", None, "É, b!", "", "c", "a  d a", "b a", "?", "e c"]))
+        bags = textkit.words_of(column)
+        return [column.texts.to_list(), bags.vocabulary.to_list(), *map(list, (bags.offsets, bags.tokens))]
+
+    whole = read()
+    monkeypatch.setattr("barm_textkit.batches._BATCH", 2)
+    assert read() == whole
+    assert whole[:2] == [["b a", "e b", "c", "a d a", "e c"], ["b", "a", "e", "c", "d"]]

@@ -1,6 +1,7 @@
 """The numbers and codes inside text, which often decide between records that otherwise read alike."""
 
 import functools
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -8,7 +9,7 @@ from attrs import evolve, frozen
 from numpy.typing import NDArray
 
 import barm_textkit as textkit
-from barm_core import Compare, Rows, Scores, Statistics, Table
+from barm_core import Coded, Compare, Rows, Scores, Statistics, Table
 
 Longs = NDArray[np.int64]
 SPACE = textkit.SPACE
@@ -28,8 +29,8 @@ class SharedNumbers:
 
     @textkit.any_alternative
     def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
-        column = _bare(table, attributes) if self.bare else textkit.values(table, attributes)
-        texts = column.texts
+        column = table.coded(*attributes) if self.bare else textkit.values(table, attributes)
+        texts = textkit.clean(textkit.rewritten(column.values, _bare)) if isinstance(column, Coded) else column.texts
         numbers, offsets = np.empty(len(texts.data) // 2 + len(texts), np.int32), np.zeros(len(texts) + 1, np.int64)
         _find_numbers(texts.data, texts.offsets, numbers, offsets)
 
@@ -41,12 +42,10 @@ class SharedNumbers:
         return compare
 
 
-def _bare(table: Table, attributes: tuple[str, ...]) -> textkit.Values:
+def _bare(texts: pl.Series) -> pl.Series:
     """Cleaning would cut a decimal in two, so its point becomes a run of digits that no number has."""
-    written = table.coded(*attributes)
-    texts = textkit.without_quantities(written.values.str.to_lowercase())
-    texts = texts.str.replace_all(_DECIMAL, "${1}${2}9090909${3}${4}").str.replace_all(r"\D+", " ")
-    return textkit.Values.of("", evolve(written, values=texts))
+    texts = textkit.without_quantities(texts.str.to_lowercase())
+    return texts.str.replace_all(_DECIMAL, "${1}${2}9090909${3}${4}").str.replace_all(r"\D+", " ")
 
 
 @textkit.kernel
@@ -91,17 +90,19 @@ class SharedCodes:
     """
 
     def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
-        joined = table.text(*attributes).str.replace_all(r"(\w)[-/.]\b", "${1}")
-        column = textkit.Values.of(f"codes of {' + '.join(attributes)}", joined)
+        written = table.coded(*attributes)
+        joined = textkit.rewritten(written.values, lambda texts: texts.str.replace_all(r"\b[-/.]\b", ""))
+        column = textkit.Values.of(f"codes of {' + '.join(attributes)}", evolve(written, values=joined))
         bags = textkit.words_of(column)
         spelt = pl.Series(bags.vocabulary.to_list(), dtype=pl.String)
         lengths = spelt.str.len_bytes().to_numpy()
         is_code = spelt.str.contains("[0-9]").to_numpy() & (lengths >= _SHORTEST_CODE)
         worth = (is_code * textkit.rarity(bags.counts(statistics)) * np.minimum(lengths / 6, 1)).astype(np.float32)
-        kept = is_code[bags.tokens]
-        codes, offsets = bags.tokens[kept], np.append(0, np.cumsum(kept))[bags.offsets]
-        texts, words = column.texts, bags.vocabulary
-        seek = functools.partial(_seek, codes, offsets, worth, words.data, words.offsets, texts.data, texts.offsets)
+        kept = np.flatnonzero(is_code[bags.tokens])
+        codes, offsets = bags.tokens.take(kept), np.searchsorted(kept, bags.offsets)
+        words, texts = bags.vocabulary, column.texts
+        held = _Codes(codes, offsets, _filters(words).take(codes), worth, words.data, words.offsets)
+        seek = functools.partial(_seek, held, texts.data, texts.offsets, _filters(texts))
 
         def compare(left: Rows, right: Rows) -> Scores:
             one, other = column.codes.take(left), column.codes.take(right)
@@ -115,30 +116,53 @@ class SharedCodes:
         return compare
 
 
+class _Codes(NamedTuple):
+    """Value `v` has the `codes` and their `filters` from `offsets[v]`. The rest is by code."""
+
+    codes: Rows
+    offsets: Longs
+    filters: Longs
+    worth: Scores
+    letters: NDArray[np.uint8]
+    spans: Longs
+
+
+def _filters(texts: textkit.Texts) -> Longs:
+    """For each text, a Bloom filter of its 2-grams that hold a digit. It rules out most codes at a glance."""
+    filters = np.empty(len(texts), np.int64)
+    _sign(texts.data, texts.offsets, filters)
+    return filters
+
+
+@textkit.kernel
+def _sign(data: NDArray[np.uint8], bounds: Longs, filters: Longs) -> None:
+    for text in range(len(filters)):
+        bits, before = 0, data[bounds[text]]
+        for at in range(np.uint64(bounds[text] + 1), np.uint64(bounds[text + 1])):
+            bits |= ((data[at] != SPACE) & (min(before, data[at]) <= 57)) << (before * 11 + data[at] & 63)
+            before = before if data[at] == SPACE else data[at]
+        filters[text] = bits
+
+
 @textkit.kernel
 def _seek(
-    codes: Rows,
-    offsets: Longs,
-    worth: Scores,
-    letters: NDArray[np.uint8],
-    spans: Longs,
-    data: NDArray[np.uint8],
-    bounds: Longs,
-    seekers: Rows,
-    hosts: Rows,
-    found: Scores,
+    held: _Codes, data: NDArray[np.uint8], bounds: Longs, filters: Longs, seekers: Rows, hosts: Rows, found: Scores
 ) -> None:
     """The worth of the seeker's best code that occurs in the host's text."""
+    codes, offsets, needed, worth, letters, spans = held
     for pair in range(len(found)):
-        textkit.look_ahead(offsets, codes, seekers, pair)
-        textkit.look_ahead(bounds, data, hosts, pair)
+        textkit.look_ahead(offsets, needed, seekers, pair)
+        textkit.prefetch(filters, hosts[min(pair + textkit.AHEAD, len(hosts) - 1)])
         seeker, host = seekers[pair], hosts[pair]
         if seeker < 0 or host < 0 or offsets[seeker] == offsets[seeker + 1]:
             continue
-        best, end = 0.0, bounds[host + 1]
-        for code in codes[offsets[seeker] : offsets[seeker + 1]]:
-            opening = letters[spans[code]]
-            for start in range(bounds[host], end if worth[code] > best else 0):
+        best = 0.0
+        for place in range(offsets[seeker], offsets[seeker + 1]):
+            if needed[place] & ~filters[host] or worth[codes[place]] <= best:
+                continue
+            code = codes[place]
+            opening, end = letters[spans[code]], bounds[host + 1]
+            for start in range(bounds[host], end):
                 if data[np.uint64(start)] != opening:
                     continue
                 at, letter = start, spans[code]

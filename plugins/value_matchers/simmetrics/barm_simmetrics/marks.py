@@ -87,7 +87,11 @@ def _compare(
 ) -> None:
     """Two texts differ if each has a mark of its own in one dimension. Sets of dimensions are held as bits."""
     for pair in range(len(scores)):
+        textkit.look_ahead(offsets, amounts, left, pair)
+        textkit.look_ahead(offsets, amounts, right, pair)
         shared, differing = 0, -1
+        if offsets[left[pair]] == offsets[left[pair] + 1] or offsets[right[pair]] == offsets[right[pair] + 1]:
+            continue
         for own, other in ((left[pair], right[pair]), (right[pair], left[pair])):
             unmatched = 0
             for at in range(offsets[own], offsets[own + 1]):

@@ -1,5 +1,6 @@
 """How much of two values' words or 3-grams is shared, counting rare ones for more."""
 
+from collections.abc import Callable
 from typing import Literal
 
 import numpy as np
@@ -8,6 +9,8 @@ from numpy.typing import NDArray
 
 import barm_textkit as textkit
 from barm_core import Compare, Rows, Scores, Statistics, Table
+
+from .scoring import remembering
 
 Over = Literal["both", "shorter"]
 
@@ -27,7 +30,7 @@ class SharedTrigrams:
         grams = textkit.qgrams(table, attributes, pad=1, spaces=False)
         if self.needs:
             grams = evolve(grams, codes=np.where(textkit.values(table, self.needs).codes < 0, -1, grams.codes))
-        return _overlap(grams, statistics, self.over)
+        return _overlap(table, grams, statistics, self.over)
 
 
 @frozen
@@ -38,21 +41,33 @@ class SharedWords:
 
     @textkit.any_alternative
     def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
-        return _overlap(textkit.words(table, attributes), statistics, self.over)
+        return _overlap(table, textkit.words(table, attributes), statistics, self.over)
 
 
-def _overlap(bags: textkit.Bags, statistics: Statistics, over: Over) -> Compare:
-    weights = textkit.idf(bags.counts(statistics)) ** 2
-    totals = bags.sums(weights)
-    starts, tokens = bags.offsets.view(np.uint64), bags.tokens.view(np.uint32)  # spares the test for a negative index
+def _overlap(table: Table, bags: textkit.Bags, statistics: Statistics, over: Over) -> Compare:
+    counts = bags.counts(statistics)
+    share = table.view(("simmetrics", "overlap", counts), lambda: _sharing(bags, textkit.idf(counts) ** 2))
 
     def compare(left: Rows, right: Rows) -> Scores:
-        scores, own = np.empty(len(left), np.float32), np.zeros(len(weights), np.float32)
         one, other = bags.codes.take(left), bags.codes.take(right)
-        _share(starts, tokens, weights, totals, over == "shorter", own, one, other, scores)
+        shared, here, there = share(one, other)
+        whole = np.minimum(here, there) if over == "shorter" else np.sqrt(here * there)
+        scores: Scores = np.minimum(shared / whole, 1)
         return scores
 
     return compare
+
+
+def _sharing(bags: textkit.Bags, weights: Scores) -> Callable[[Rows, Rows], Scores]:
+    totals = bags.sums(weights)
+    starts, tokens = bags.offsets.view(np.uint64), bags.tokens.view(np.uint32)  # spares the test for a negative index
+
+    def share(one: Rows, other: Rows) -> Scores:
+        sums = np.empty((3, len(one)), np.float32)
+        _share(starts, tokens, weights, totals, np.zeros(len(weights), np.float32), one, other, sums)
+        return sums
+
+    return remembering(share)
 
 
 @textkit.kernel
@@ -61,19 +76,20 @@ def _share(
     tokens: NDArray[np.uint32],
     weights: Scores,
     totals: Scores,
-    shorter: bool,
     own: Scores,
     left: Rows,
     right: Rows,
-    scores: Scores,
+    sums: Scores,
 ) -> None:
+    """The weight that each pair shares, and that of each of its two values."""
     held = -1  # the value whose weights lie in `own`: pairs come sorted, so it often serves again
-    for pair in range(len(scores)):
+    for pair in range(len(left)):
         textkit.look_ahead(starts, tokens, left, pair)
         textkit.look_ahead(starts, tokens, right, pair)
+        textkit.prefetch(totals, right[min(pair + textkit.AHEAD, len(right) - 1)])
         one, other = left[pair], right[pair]
         if one < 0 or other < 0 or one == other:
-            scores[pair] = 1 if min(one, other) >= 0 else np.nan
+            sums[0, pair] = sums[1, pair] = sums[2, pair] = 1 if min(one, other) >= 0 else np.nan
             continue
         if one != held:
             for at in range(starts[max(held, 0)], starts[held + 1]):
@@ -84,5 +100,4 @@ def _share(
         shared = 0.0
         for at in range(starts[other], starts[other + 1]):
             shared += own[tokens[at]]
-        whole = min(totals[one], totals[other]) if shorter else np.sqrt(totals[one] * totals[other])
-        scores[pair] = min(shared / whole, 1.0)
+        sums[0, pair], sums[1, pair], sums[2, pair] = shared, totals[one], totals[other]

@@ -1,6 +1,8 @@
 """Every measure of the catalogue scores pairs of distinct values. This turns that into a score for pairs of rows."""
 
+import threading
 from collections.abc import Callable
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +12,20 @@ from barm_core import Compare, Rows, Scores
 Bytes = NDArray[np.uint8]
 Longs = NDArray[np.int64]
 ValueScore = Callable[[Rows, Rows], NDArray[np.floating]]
+Outcome = TypeVar("Outcome")
+
+
+def remembering(work: Callable[[Rows, Rows], Outcome]) -> Callable[[Rows, Rows], Outcome]:
+    """Lets measures share their dear part: a thread that asks about the same pairs again gets its last outcome."""
+    last = threading.local()
+
+    def remembered(one: Rows, other: Rows) -> Outcome:
+        if not (vars(last) and np.array_equal(last.one, one) and np.array_equal(last.other, other)):
+            last.outcome, last.one, last.other = work(one, other), one.copy(), other.copy()
+        outcome: Outcome = last.outcome
+        return outcome
+
+    return remembered
 
 
 def on_rows(codes: Rows, score: ValueScore) -> Compare:

@@ -1,6 +1,7 @@
 """One standard spelling per value, so that files saved in different ways give the same table."""
 
 import html
+from functools import partial
 
 import polars as pl
 
@@ -62,6 +63,11 @@ def standardise(
     """`counts` says how many rows hold each value, and `statistics` what the column's other partitions hold."""
     if values.dtype == pl.List and kind == "text":  # such as a name's contexts, which their measure takes one by one
         return values
+    text = textkit.rewritten(values, partial(_respelt, kind))
+    return _READ[kind](text, statistics, counts) if kind in _READ else text
+
+
+def _respelt(kind: str, values: pl.Series) -> pl.Series:
     if values.dtype == pl.List or values.str.contains(_UNUSUAL).any():
         values = _unlisted(values, first_only=kind in _ONE_VALUED)
         text = only_where(values, values.str.contains("&", literal=True), _unescape).str.to_lowercase()
@@ -73,8 +79,6 @@ def standardise(
     if kind in ("given_name", "surname") and is_placeholder.any():
         is_placeholder &= ~values.is_in(_ALSO_NAMES)
     text = without(text, is_placeholder)
-    if kind in _READ:
-        return _READ[kind](text, statistics, counts)
     return _RESPELL[kind](text) if kind in _RESPELL else text
 
 

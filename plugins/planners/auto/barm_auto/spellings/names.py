@@ -20,6 +20,10 @@ def title(text: pl.Series) -> pl.Series:
 
 def _plain(text: pl.Series) -> pl.Series:
     text = text.str.replace_many({"c++": "cpp", "c#": "csharp", " & ": " and "})
+    return only_where(text, text.str.contains(rf"(?-u:\b)(?:{'|'.join(NUMERALS)})(?-u:\b)"), _with_figures)
+
+
+def _with_figures(text: pl.Series) -> pl.Series:
     for numeral, number in NUMERALS.items():
         text = text.str.replace_all(rf"(?-u:\b){numeral}(?-u:\b)", number)
     return text
