@@ -149,7 +149,8 @@ class _InMemory:
     def train(self) -> Model:
         blocking, constraints = self.blocking, self.flow.constraints
         asked = (constraints.labelled or blocking)[np.flatnonzero(constraints.asked)]
-        pairs = training_pairs(len(blocking.table), len(blocking), blocking.passing, np.append(asked.left, asked.right))
+        sizes = np.bincount(blocking.table.source)
+        pairs = training_pairs(sizes, len(blocking), blocking.passing, np.append(asked.left, asked.right))
         sample = self.comparer.matching(with_labelled(BlockingMatrix(blocking.table, *pairs), constraints))
         if len(sample) == len(blocking):
             self.matching = sample

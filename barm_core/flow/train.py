@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 from attrs import evolve
+from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
 
 from ..basics.arrays import Mask, Rows
@@ -47,28 +48,38 @@ def on_own_rows(sample: MatchingMatrix, constraints: Constraints) -> tuple[Match
 
 
 def training_pairs(
-    rows: int, pairs: int, passing: Callable[[Test], tuple[Rows, Rows]], asked: Rows
+    rows: ArrayLike, pairs: int, passing: Callable[[Test], tuple[Rows, Rows]], asked: Rows
 ) -> tuple[Rows, Rows]:
-    """Whole neighbourhoods of evenly spread rows: a trainer needs a record's rivals and a cluster's pairs.
+    """Whole neighbourhoods of each source's first rows: a trainer needs a record's rivals and a cluster's pairs.
 
-    Those of the `asked` rows are added, since an answer can only be read beside them.
+    `rows` is how many each source has. They lie in the order of their hashes, so the first are a random sample, and one
+    that stays much the same when a few records come or go.
+
+    The neighbourhoods of the `asked` rows are added, since an answer can only be read beside them.
     The pairs may lie on other machines, so they are only seen through `passing`, which lists those that pass a test.
     """
-    stride = 1 if pairs <= MOST_TRAINING_PAIRS else -(-pairs * 8 // MOST_TRAINING_PAIRS)
+    if pairs <= MOST_TRAINING_PAIRS:
+        return passing(lambda left, _: np.ones(len(left), bool))
+    sizes, share = np.atleast_1d(rows).astype(int), MOST_TRAINING_PAIRS / (8 * pairs)
     while True:
-        chosen = np.sort(np.concatenate([*passing(partial(_touch, stride)), [rows]]))  # the last is above every row
+        lengths = np.ceil(share * sizes).astype(int)
+        touching = passing(partial(_touch, np.cumsum(sizes) - sizes, lengths))
+        chosen = np.sort(np.concatenate([*touching, [sizes.sum()]]))  # the last is above every row
         inside = passing(partial(_lie_within, chosen))
-        if len(inside[0]) <= MOST_TRAINING_PAIRS or stride >= rows:
+        if len(inside[0]) <= MOST_TRAINING_PAIRS or lengths.max() == 1:
             break
-        stride += stride // 3 + 1
-    if stride == 1 or not len(asked):
+        share *= 0.9 * MOST_TRAINING_PAIRS / len(inside[0])
+    if not len(asked):
         return inside
     near = passing(lambda left, right: np.isin(left, asked) | np.isin(right, asked))
     return passing(partial(_lie_within, np.sort(np.concatenate([chosen, *near]))))
 
 
-def _touch(stride: int, left: Rows, right: Rows) -> Mask:
-    return np.equal(left // stride * stride, left) | np.equal(right // stride * stride, right)  # % is far slower
+def _touch(starts: Rows, lengths: Rows, left: Rows, right: Rows) -> Mask:
+    found = np.zeros(len(left), bool)
+    for start, stop in zip(starts.tolist(), (starts + lengths).tolist(), strict=True):
+        found |= (left >= start) & (left < stop) | (right >= start) & (right < stop)
+    return found
 
 
 def _lie_within(chosen: Rows, left: Rows, right: Rows) -> Mask:

@@ -60,7 +60,8 @@ def learn(executor: Executor, whole: PartitionedJob, pairs: PartitionedFrame) ->
         return partition.job.learn(partition.comparer.matching(partition.blocking(sample)), Statistics())
 
     asked = whole.labelled.to_numpy()[whole.constraints.asked].ravel()
-    left, right = training_pairs(len(whole.stacked.rows), len(pairs), passing, asked)
+    sizes = np.bincount(whole.stacked.pieces.sources, whole.stacked.rows.sizes)
+    left, right = training_pairs(sizes, len(pairs), passing, asked)
     sample = pl.DataFrame({"left": left, "right": right}).vstack(whole.labelled).unique().sort("left", "right")
     partitions = whole.around(executor, lambda part: sample if part == 0 else sample.clear())
     return executor.map(train, [0])[0]
