@@ -103,9 +103,11 @@ class _PartCompiler(Compiler):
 
 
 class _Kernel(CPUDispatcher):
-    @property
+    @functools.cached_property
     def _numba_type_(self) -> Any:
         """What another kernel sees: the loop as a `_Part`, which is much quicker to compile."""
+        register_jitable(pipeline_class=_PartCompiler, **_OPTIONS)(self.py_func)
+        self.typingctx.refresh()
         return self.typingctx.resolve_value_type(self.py_func)
 
     def add_overload(self, compiled: Any) -> None:
@@ -116,7 +118,6 @@ class _Kernel(CPUDispatcher):
 
 def kernel(loop: Loop) -> Loop:
     """Compile on first use, keep the result on disk, and release the GIL so that threads run side by side."""
-    register_jitable(pipeline_class=_PartCompiler, **_OPTIONS)(loop)
     compiled: Any = _Kernel(loop, targetoptions={"nopython": True, **_OPTIONS})
     with suppress(RuntimeError):  # neither the package's folder nor the user's cache can be written
         compiled._cache = _Cache(loop)

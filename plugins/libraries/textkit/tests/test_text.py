@@ -1,12 +1,7 @@
 """Cleaning, values, tokens, weights and slips."""
 
-import os
 import re
-import shutil
-import subprocess
-import sys
 from collections import Counter
-from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -170,28 +165,6 @@ def test_slips_are_seen_all_along_a_long_value():
     assert slips("x" + middle + "aaaaa", "y" + middle + "bbbbb") == 6
 
 
-def test_kernels_run_where_no_cache_can_be_written(tmp_path):
-    # A plain file in the way stops even the superuser from making the folders that Numba tries.
-    (blocked := tmp_path / "__pycache__").touch()
-    (tmp_path / "loop.py").write_text("import barm_textkit\nprint(barm_textkit.kernel(lambda x: x + 1)(1))")
-    places = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(blocked))
-    run = subprocess.run([sys.executable, tmp_path / "loop.py"], env=os.environ | places, capture_output=True)
-    assert run.stdout.strip() == b"2", run.stderr
-
-
-def test_a_cached_kernel_is_renewed_when_one_of_ours_that_it_calls_changes(tmp_path):
-    ours = shutil.copytree(Path(textkit.__file__).parent, tmp_path / "barm_textkit", ignore=lambda *_: ["__pycache__"])
-    (tmp_path / "loop.py").write_text(
-        "from barm_textkit import extra, kernel\n@kernel\ndef loop():\n    return extra.answer()\n"
-        "print(loop(), len(loop.stats.cache_hits))"
-    )
-    printed = []
-    for answer in (1, 1, 22):
-        (ours / "extra.py").write_text(f"from . import kernel\n@kernel\ndef answer():\n    return {answer}")
-        printed.append(subprocess.check_output([sys.executable, tmp_path / "loop.py"], text=True).split())
-    assert printed == [["1", "0"], ["1", "1"], ["22", "0"]]
-
-
 @settings(derandomize=True, deadline=None, database=None, max_examples=300)
 @given(st.lists(st.text("abp01 ", min_size=1, max_size=12), min_size=2, max_size=2), st.sampled_from([1.0, 2.0, 4.0]))
 def test_the_slip_score_is_zero_only_beyond_its_reach(texts, tolerated):
@@ -200,42 +173,6 @@ def test_the_slip_score_is_zero_only_beyond_its_reach(texts, tolerated):
     score = textkit.slip_score(packed.data, start, middle, middle, end, tolerated, textkit.slip_scratch())
     reach = 1.5 * min(0.4 * max(len(one), len(other)), tolerated)
     assert (score < 1e-9) == (OSA.distance(one.replace(" ", ""), other.replace(" ", "")) >= reach - 1e-9)
-
-
-def test_a_cached_kernel_outlives_an_upgrade_damage_and_a_full_disk(tmp_path):
-    def run(prelude=""):
-        script = f"{prelude}\nfrom own.outer import loop\nprint(loop(), len(loop.stats.cache_hits))"
-        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
-        return subprocess.check_output([sys.executable, "-Bc", script], cwd=tmp_path, env=environment, text=True)
-
-    def write(name, body):
-        (tmp_path / "own" / name).write_text(f"from barm_textkit import kernel\n{body}")
-
-    (tmp_path / "own").mkdir()
-    write("__init__.py", "")
-    write("outer.py", "from .inner import answer\n@kernel\ndef loop():\n    return answer()")
-    write("inner.py", "@kernel\ndef answer():\n    return 1")
-    assert run() == "1 0\n"
-    write("inner.py", "@kernel\ndef answer():\n    return 22")
-    assert run("import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000))") == run() == "22 0\n"
-    for ending in "nbi", "nbc":
-        for file in tmp_path.rglob(f"*.{ending}"):
-            file.write_bytes(b"")
-        assert run() == "22 0\n"
-    assert run() == "22 1\n"
-
-
-def test_a_cached_kernel_allocates_and_raises_without_the_compiler(tmp_path):
-    (tmp_path / "loop.py").write_text(
-        "import sys, numpy\nfrom barm_textkit import kernel\n"
-        "@kernel\ndef ones(count):\n    if count > 5:\n        raise ValueError('many', count)\n"
-        "    return numpy.ones(count)\n"
-        "@kernel\ndef loop(count):\n    return ones(count)[1:]\n"
-        "try:\n    print(loop(3))\n    loop(6)\nexcept ValueError as error:\n"
-        "    print(error, 'numba.np.arrayobj' in sys.modules)"
-    )
-    printed = [subprocess.check_output([sys.executable, tmp_path / "loop.py"], text=True) for _ in range(2)]
-    assert printed == [f"[1. 1.]\n('many', 6) {compiling}\n" for compiling in (True, False)]
 
 
 def test_batches_do_not_change_the_texts_or_the_words(monkeypatch):

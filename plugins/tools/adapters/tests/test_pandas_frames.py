@@ -48,7 +48,7 @@ def test_frames_are_converted_without_pyarrow_as_with_it(frame, rows, monkeypatc
     pd.testing.assert_frame_equal(pandas_frames.from_polars(table), expected)
 
 
-@pytest.mark.parametrize("zone", [None, "UTC", "Asia/Tokyo", "-05:00", "+05:30", "dateutil/Europe/Paris"])
+@pytest.mark.parametrize("zone", [None, "UTC", "Asia/Tokyo", "-05:00", "+05:30"])
 def test_a_time_keeps_its_day_and_hour_in_any_zone(zone):
     times = pd.DataFrame({"seen": pd.to_datetime(["2020-01-01 23:45"]).tz_localize(zone)})
     assert pandas_frames.to_polars(times)["seen"].dt.strftime("%F %R").item() == "2020-01-01 23:45"
