@@ -61,7 +61,8 @@ def parse_dates(
     texts = coded.values.to_frame("text").select_seq(text).to_series()
     unread = np.flatnonzero(texts.str.contains(r"^0[0\W]*$").eq_missing(False))  # 00/00/00 stands for no date
     dates = np.zeros((len(_PARTS), len(texts)), np.int32)
-    for spelling in _SPELLINGS:
+    has_names = texts.str.contains("|".join(_MONTH_NUMBERS)).any()  # their patterns are slow to compile
+    for spelling in (spelling for spelling in _SPELLINGS if has_names or _MONTH not in spelling):
         groups = texts[unread].str.extract_groups(f"^{spelling}$".replace(r"\d", "[0-9]")).struct.unnest()
         if groups["year"].count():
             real = groups["year"].str.contains("^00..").eq_missing(False)  # and so do 0000-00-00 and 0001-01-01

@@ -118,8 +118,8 @@ def _with_whole_dates(columns: list[Column], join: Callable[..., Column], source
     shapes = {"year": r"^\d{4}(\.0)?$", "month": r"^(\d\d?(\.0)?|\p{L}+)$", "day": r"^\d\d?(\.0)?$"}
 
     def holds(column: Column, part: str) -> bool:
-        fitting = column.sample.str.contains(shapes[part]).sum()
-        return bool(re.search(DATE_PARTS[part], column.name)) and fitting > 0.7 * len(column.sample)
+        is_named = bool(re.search(DATE_PARTS[part], column.name))
+        return is_named and column.sample.str.contains(shapes[part]).sum() > 0.7 * len(column.sample)
 
     parts = [column for part in shapes for column in [c for c in columns if holds(c, part)][:1]]
     if len(set(parts)) < len(shapes):

@@ -34,9 +34,10 @@ GENERATIONS = {word: words.split("=")[0] for words in textkit.word_list("generat
 
 
 @functools.cache
-def given_names() -> list[str]:
+def given_names() -> pl.Series:
+    """As one list, which is what `is_in` takes."""
     namer = nicknames.NickNamer()
-    return [*namer.nickname_lookup, *namer.canonical_lookup, *_WORDS["given_names"].split(", ")]
+    return pl.Series([*namer.nickname_lookup, *namer.canonical_lookup, *_WORDS["given_names"].split(", ")]).implode()
 
 
 @functools.lru_cache(maxsize=50_000)

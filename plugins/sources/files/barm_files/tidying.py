@@ -73,7 +73,8 @@ def _rows_of(body: pl.DataFrame, cells: Sequence[str]) -> pl.Series:
     first, *others = zip(body, cells, strict=True)
     rows = _holds(*first).arg_true()
     for column, cell in others:
-        rows = rows.filter(_holds(column.gather(rows), cell))
+        if len(rows):
+            rows = rows.filter(_holds(column.gather(rows), cell))
     return rows
 
 
