@@ -13,6 +13,7 @@ import click
 from ..basics.errors import BarmError, PluginError, without_passwords
 from ..plugins import registry
 from . import jobs, plugins
+from .heap import reuse_freed_memory
 
 
 class Shell(click.Group):
@@ -70,6 +71,7 @@ def main(debug: bool) -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin on the cores that ours need
     gc.set_threshold(200_000)  # imports make many objects and little garbage: searching them costs a small run a fifth
     atexit.register(gc.freeze)
+    reuse_freed_memory()
 
 
 for _command in (jobs.link, jobs.dedupe, jobs.plan, jobs.block, plugins.plugins):
