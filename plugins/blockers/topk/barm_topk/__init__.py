@@ -6,6 +6,11 @@ from attrs import field, frozen, validators
 import barm_textkit as textkit
 from barm_core import BlockingMatrix, Rows, Scores, Table, in_parallel, slices, thread_count
 
+_BATCH, _MOST_BATCHES = (
+    5000,
+    64,
+)  # records whose tokens are sorted in the cache, at the cost of a pass over the vocabulary
+
 
 @frozen
 class TopK:
@@ -47,19 +52,23 @@ class TopK:
 def _vectors(table: Table, attributes: tuple[str, ...]) -> tuple[textkit.Vectors, int]:
     """A row per record, with the rarest tokens first, and the number of tokens."""
 
-    def by_token(bags: textkit.Bags) -> textkit.Vectors:
+    def weighed(bags: textkit.Bags) -> textkit.Vectors:
         weights = textkit.idf(bags.seen)
-        weights = weights[bags.tokens] / np.repeat(np.sqrt(bags.sums(weights**2)), np.diff(bags.offsets))
-        by_value = textkit.Vectors(bags.offsets.astype(np.uint64), bags.tokens.astype(np.uint32), weights)
-        return by_value.transposed(bags.codes, len(bags.vocabulary))
+        weights = weights.take(bags.tokens) / np.repeat(np.sqrt(bags.sums(weights**2)), np.diff(bags.offsets))
+        return textkit.Vectors(bags.offsets.view(np.uint64), bags.tokens.view(np.uint32), weights)
 
-    words, grams = textkit.words(table, attributes), textkit.qgrams(table, attributes, pad=1, spaces=False)
-    counts = np.append(words.seen.counts, grams.seen.counts)
+    def rarest_first(part: slice) -> textkit.Vectors:
+        by_token = [
+            own.transposed(bags.codes[part], len(bags.vocabulary)) for bags, own in zip(both, by_value, strict=True)
+        ]
+        return textkit.Vectors.stacked(by_token).transposed(order, part.stop - part.start)
+
+    both = textkit.words(table, attributes), textkit.qgrams(table, attributes, pad=1, spaces=False)
+    by_value, counts = in_parallel(weighed, both), np.concatenate([bags.seen.counts for bags in both])
     shared = np.flatnonzero(counts > 1).astype(np.int32)
-    first, second = in_parallel(by_token, [words, grams])
-    starts = np.append(first.starts, second.starts[1:] + first.starts[-1])
-    both = textkit.Vectors(starts, np.append(first.tokens, second.tokens), np.append(first.weights, second.weights))
-    return both.transposed(shared[np.argsort(counts[shared], kind="stable")], len(table)), len(shared)
+    order = shared[np.argsort(counts[shared], kind="stable")]
+    batches = slices(len(table), min(len(table) // _BATCH + 1, _MOST_BATCHES))
+    return textkit.Vectors.stacked(in_parallel(rarest_first, batches)), len(shared)
 
 
 @textkit.kernel

@@ -1,5 +1,6 @@
 """A value's nearest neighbours by tf-idf cosine, for use inside compiled loops."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -7,10 +8,14 @@ from numpy.typing import NDArray
 
 from barm_core import Rows, Scores
 
+from .cleaning import stacked_offsets
 from .compiling import kernel
+from .prefetching import prefetch
 
 if TYPE_CHECKING:
     from scipy.sparse import csc_array, csr_array
+
+_LINE, _FETCHED = 16, 128  # entries in a line of the cache, and those of a row that are prefetched
 
 
 class Vectors(NamedTuple):
@@ -23,6 +28,13 @@ class Vectors(NamedTuple):
     @classmethod
     def of(cls, matrix: "csr_array[np.float32] | csc_array[np.float32]") -> "Vectors":
         return cls(matrix.indptr.astype(np.uint64), matrix.indices.astype(np.uint32), matrix.data)
+
+    @classmethod
+    def stacked(cls, parts: Sequence["Vectors"]) -> "Vectors":
+        """The parts' rows, one part after another."""
+        starts, tokens, weights = zip(*parts, strict=True)
+        offsets = stacked_offsets([own.view(np.int64) for own in starts])
+        return cls(offsets.view(np.uint64), np.concatenate(tokens), np.concatenate(weights))
 
     def transposed(self, rows: Rows, width: int) -> "Vectors":
         """For each of `width` tokens, the places in `rows` that hold it. The row -1 is empty.
@@ -64,6 +76,15 @@ def keep_best(best: Rows, scores: Scores, candidate: int, score: float) -> None:
 
 
 @kernel
+def _fetch(vectors: Vectors, row: int) -> None:
+    """Prefetch the start of a row. The processor fetches the rest of a long one by itself."""
+    start = np.int64(vectors.starts[row])
+    for at in range(start, min(np.int64(vectors.starts[row + 1]), start + _FETCHED), _LINE):
+        prefetch(vectors.tokens, at)
+        prefetch(vectors.weights, at)
+
+
+@kernel
 def closest(
     vectors: Vectors, value: int, candidates: Rows, floor: float, own: Scores, best: Rows, cosines: Scores
 ) -> int:
@@ -72,6 +93,8 @@ def closest(
     `own` is working space: a zero per token.
     """
     starts, tokens, weights = vectors
+    for candidate in candidates:
+        _fetch(vectors, candidate)
     for at in range(starts[value], starts[value + 1]):
         own[tokens[at]] = weights[at]
     for at in range(len(best)):
@@ -111,6 +134,7 @@ def shortlist(
     holder_starts, holder_values, holder_weights = holders
     count, complete = 0, True
     for at in range(starts[asker], starts[asker + 1]):
+        _fetch(holders, tokens[min(at + np.uint64(2), starts[asker + 1] - np.uint64(1))])
         start, weight = holder_starts[tokens[at]], weights[at]
         held = int(np.int64(holder_starts[tokens[at] + 1] - start))
         complete &= held <= budget
@@ -119,7 +143,9 @@ def shortlist(
             touched[np.uint64(count)] = value
             count += partial[value] == 0
             partial[value] += weight * holder_weights[entry]
-        budget -= min(held, budget)
+        budget -= held
+        if not complete:
+            break
     for place in range(len(estimates)):
         estimates[place] = 0
     listed = 0
