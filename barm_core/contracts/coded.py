@@ -36,8 +36,11 @@ class Coded:
         rows = np.bitwise_and(rows, 2**bits - 1, out=rows).view(np.int64)
         hashes, is_new, codes = hashes.take(rows), np.ones(len(rows), bool), np.empty(len(rows), np.int32)
         np.not_equal(hashes[1:], hashes[:-1], out=is_new[1:])
-        codes[rows] = np.cumsum(is_new, dtype=np.int32) - 1
-        return cls(column.gather(rows.compress(is_new)), codes)
+        firsts, is_first = rows.compress(is_new), np.zeros(len(rows), bool)
+        is_first[firsts] = True  # values stay in the column's order, so that their bytes are read from start to end
+        numbers = np.cumsum(is_first, dtype=np.int32).take(firsts) - 1
+        codes[rows] = np.repeat(numbers, np.diff(np.flatnonzero(is_new), append=len(rows)))
+        return cls(column.filter(is_first), codes)
 
     @classmethod
     def stacked(cls, parts: Sequence[Self]) -> Self:

@@ -12,6 +12,7 @@ from attrs import evolve, field, frozen
 
 from ..basics.arrays import Rows
 from ..basics.errors import ContractError, unknown
+from ..basics.parallel import in_chunks
 from .cells import as_text, cell_texts, joined
 from .coded import Coded
 from .plan import Attribute
@@ -112,8 +113,11 @@ class Table:
 
     def text(self, *names: str) -> pl.Series:
         """The attributes' values joined by spaces, null where all are missing."""
-        columns = [self._values[name].column for name in self.chosen(names)]
-        return joined(columns) if columns else pl.repeat(None, len(self), dtype=pl.String, eager=True)
+        columns = [self._values[name] for name in self.chosen(names)]
+        if not columns:
+            return pl.repeat(None, len(self), dtype=pl.String, eager=True)
+        parts = in_chunks(lambda part: joined([each.values[each.codes[part]] for each in columns]), len(self))
+        return pl.concat(parts, rechunk=True)
 
     def coded(self, *names: str) -> Coded:
         """`text`, with the rows that hold one value mostly sharing it."""

@@ -16,7 +16,7 @@ from ..contracts.coded import Coded
 Keys = NDArray[np.uint64]
 
 _BASE = 0x9E3779B97F4A7C15
-_BATCH_BYTES = 2**19
+_BATCH_BYTES = 2**17
 
 
 def content_keys(records: Iterable[pl.Series | Coded]) -> Keys:
@@ -43,8 +43,12 @@ def _hashes(values: pl.Series) -> Keys:
     longest = np.diff(bounds[cuts]).max(initial=0)
     powers, inverses = (np.cumprod(np.full(longest, base, np.uint64)) for base in (_BASE, pow(_BASE, -1, 2**64)))
     hashes = np.empty(len(texts), np.uint64)
-    for first, last in pairwise(cuts):
+
+    def fill(batch: tuple[int, int]) -> None:
+        first, last = batch
         digits = np.frombuffer(texts[first:last].str.join("\1").cast(pl.Binary).item() + b"\1", np.uint8)
         starts = bounds[first:last] - bounds[first]
         hashes[first:last] = np.add.reduceat(digits * powers[: len(digits)], starts) * inverses.take(starts)
+
+    in_parallel(fill, pairwise(cuts))
     return hashes

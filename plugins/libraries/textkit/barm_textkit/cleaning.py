@@ -76,16 +76,21 @@ def clean(values: pl.Series) -> Texts:
 
 def _clean(values: pl.Series) -> Texts:
     values = values.fill_null("") if values.has_nulls() else values
-    foreign = values.str.contains(r"[^\x01-\x7f]")
-    if foreign.any():
+    written = _joined(values)
+    if written.max() > 127 or np.count_nonzero(written) < len(written) - len(values) - values.is_empty():
+        foreign = (values.str.len_bytes() != values.str.len_chars()) | values.str.contains("\0", literal=True)
         joined = values.filter(foreign).str.replace_all("\0", " ", literal=True).str.join("\0").item()
         latin = unicodedata.normalize("NFC", joined).translate(_LATIN).split("\0")
-        values = values.clone().scatter(foreign.arg_true(), latin)
-    written = np.frombuffer(values.str.join("\0").cast(pl.Binary).item() + b"\0", np.uint8)
+        written = _joined(values.clone().scatter(foreign.arg_true(), latin))
     data, offsets = np.empty(len(written), np.uint8), np.zeros(len(values) + 1, np.int64)
     if len(values):
         _squeeze(written, _FOLD, data, offsets)
     return Texts(data[: offsets[-1]], offsets)
+
+
+def _joined(values: pl.Series) -> Bytes:
+    """Each value, and a zero after it."""
+    return np.frombuffer(values.str.join("\0").cast(pl.Binary).item() + b"\0", np.uint8)
 
 
 @kernel

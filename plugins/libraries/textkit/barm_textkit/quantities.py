@@ -77,7 +77,7 @@ def without_quantities(texts: pl.Series) -> pl.Series:
 
 def _with_packs(texts: pl.Series) -> pl.Series:
     """Pack of 6 and 6 x 330ml, written with a unit like any other amount."""
-    places = texts.str.contains(f"{_PACK_OF}|{_MULTIPACK}").arg_true()
+    places = texts.str.contains("[0-9] ?[x×]| of [0-9]").arg_true()  # several times as quick as the full patterns
     if places.is_empty():
         return texts
     packs = (

@@ -1,21 +1,32 @@
 """Each distinct value as its words or its q-grams."""
 
-from functools import partial
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
 
-from barm_core import BarmError, Counts, Rows, Statistics, Table
+from barm_core import BarmError, Counts, Rows, Statistics, Table, in_parallel
 
 from .batches import in_batches
 from .cleaning import SPACE, Bytes, Offsets, Texts, stacked_offsets
 from .compiling import kernel
-from .values import Values, intern, values
+from .values import Keys, Values, intern, values
 
 _ALPHABET = b"#$ abcdefghijklmnopqrstuvwxyz0123456789"  # cleaned text holds neither of the two pads
+_BASE = len(_ALPHABET)
 _LETTERS = np.zeros(256, np.int32)
-_LETTERS[list(_ALPHABET)] = np.arange(len(_ALPHABET))
+_LETTERS[list(_ALPHABET)] = np.arange(_BASE)
+
+
+class _Tokens(NamedTuple):
+    """Those of some texts, as in `Bags`, numbered as they appear."""
+
+    offsets: Offsets
+    tokens: Rows
+    vocabulary: Texts
+    keys: Keys
 
 
 @frozen(eq=False)
@@ -50,24 +61,15 @@ def words(table: Table, attributes: tuple[str, ...], repeats: bool = False) -> B
 
 def words_of(column: Values, repeats: bool = False) -> Bags:
     """As `words`, for values of a plugin's own making."""
-    batches = in_batches(partial(_split, column.texts), len(column.texts))
-    offsets, numbered, vocabularies = zip(*batches, strict=True)
-    every = Texts.stacked(vocabularies)
-    numbers, vocabulary, keys = intern(every.data, every.offsets[:-1], every.offsets[1:])
-    renumberings = np.split(numbers, np.cumsum([len(own) for own in vocabularies[:-1]], dtype=np.intp))
-    tokens = np.concatenate([new.take(own) for new, own in zip(renumberings, numbered, strict=True)])
-    return _bags("words", column, stacked_offsets(offsets), tokens, vocabulary, keys, repeats)
+    return _bags("words", column, _split, repeats)
 
 
-def _split(texts: Texts, part: slice) -> tuple[Offsets, Rows, Texts]:
-    """The offsets and the words of a batch of texts, by a vocabulary of its own."""
-    bounds = texts.offsets[part.start : part.stop + 1]
-    data, bounds = texts.data[bounds[0] : bounds[-1]], bounds - bounds[0]
+def _split(data: Bytes, bounds: Offsets) -> _Tokens:
     is_edge = np.append(False, data == SPACE)
     is_edge[bounds] = True
     edges = np.flatnonzero(is_edge)
-    tokens, vocabulary, _ = intern(data, edges[:-1], edges[1:] - (data[edges[1:] - 1] == SPACE))
-    return np.searchsorted(edges, bounds), tokens, vocabulary
+    words = intern(data, edges[:-1], edges[1:] - (data[edges[1:] - 1] == SPACE))
+    return _Tokens(np.searchsorted(edges, bounds), *words)
 
 
 def qgrams(
@@ -85,35 +87,48 @@ def qgrams(
     if not 0 <= padding < q:
         raise BarmError(f"{q}-grams take a pad of 0 to {q - 1} characters; choose pad from those, not {pad}")
 
-    def build() -> Bags:
-        column = values(table, attributes)
-        texts, base = column.texts, len(_ALPHABET)
-        tokens, offsets = np.empty(len(texts.data) + padding * len(texts), np.int32), np.zeros(len(texts) + 1, np.int64)
-        numbers = np.full(base**q, -1, np.int32)
-        _cut(texts.data, texts.offsets, _LETTERS, base, q, padding, spaces, numbers, tokens, offsets)
+    def cut(data: Bytes, bounds: Offsets) -> _Tokens:
+        tokens, offsets = np.empty(len(data) + padding * len(bounds) + 1, np.int32), np.zeros(len(bounds), np.int64)
+        numbers = np.full(_BASE**q, -1, np.int32)
+        _cut(data, bounds, _LETTERS, q, padding, spaces, numbers, tokens, offsets)
         grams = np.flatnonzero(numbers >= 0)
         grams = grams[np.argsort(numbers[grams])]
-        letters = np.frombuffer(_ALPHABET, np.uint8)[grams[:, None] // base ** np.arange(q)[::-1] % base]
-        vocabulary = Texts(letters.ravel(), np.arange(len(grams) + 1) * q)
-        kind = f"{q}-grams (pad {padding}{'' if spaces else ', no spaces'})"
-        return _bags(kind, column, offsets, tokens, vocabulary, grams.astype(np.uint64), repeats)
+        letters = np.frombuffer(_ALPHABET, np.uint8)[grams[:, None] // _BASE ** np.arange(q)[::-1] % _BASE]
+        return _Tokens(offsets, tokens, Texts(letters.ravel(), np.arange(len(grams) + 1) * q), grams.astype(np.uint64))
 
-    return table.view(("textkit", "qgrams", attributes, q, padding, spaces, repeats), build)
+    kind, key = f"{q}-grams (pad {padding}{'' if spaces else ', no spaces'})", (attributes, q, padding, spaces, repeats)
+    return table.view(("textkit", "qgrams", *key), lambda: _bags(kind, values(table, attributes), cut, repeats))
 
 
-def _bags(
-    kind: str,
-    column: Values,
-    offsets: Offsets,
-    tokens: Rows,
-    vocabulary: Texts,
-    keys: NDArray[np.uint64],
-    repeats: bool,
-) -> Bags:
-    counts = np.zeros(len(keys), np.int64)
-    _count(offsets, tokens, column.seen.counts, repeats, np.full(len(keys), -1, np.int32), counts)
+def _bags(kind: str, column: Values, tokenise: Callable[[Bytes, Offsets], _Tokens], repeats: bool) -> Bags:
+    """Each batch of texts gets a vocabulary of its own, and then they are merged."""
+
+    def counted(part: slice) -> tuple[_Tokens, Offsets]:
+        bounds = column.texts.offsets[part.start : part.stop + 1]
+        own = tokenise(column.texts.data[bounds[0] : bounds[-1]], bounds - bounds[0])
+        counts, last_seen = np.zeros(len(own.keys), np.int64), np.full(len(own.keys), -1, np.int32)
+        _count(own.offsets, own.tokens, column.seen.counts[part], repeats, last_seen, counts)
+        narrow = np.min_scalar_type(len(own.keys))  # since they wait in memory for the other batches
+        return own._replace(tokens=own.tokens[: own.offsets[-1]].astype(narrow)), counts
+
+    (offsets, tokens, vocabulary, keys), counts = _merged(*zip(*in_batches(counted, len(column.texts)), strict=True))
     seen = Counts(keys, counts, column.seen.total)
-    return Bags(f"{kind} in {column.name}", column.codes, offsets, tokens[: offsets[-1]], vocabulary, seen)
+    return Bags(f"{kind} in {column.name}", column.codes, offsets, tokens, vocabulary, seen)
+
+
+def _merged(batches: Sequence[_Tokens], counts: Sequence[Offsets]) -> tuple[_Tokens, Offsets]:
+    if len(batches) == 1:
+        return batches[0]._replace(tokens=batches[0].tokens.astype(np.int32)), counts[0]
+    every = Texts.stacked([own.vocabulary for own in batches])
+    numbers, vocabulary, keys = intern(every.data, every.offsets[:-1], every.offsets[1:])
+    keys[numbers] = np.concatenate([own.keys for own in batches])
+    offsets = stacked_offsets([own.offsets for own in batches])
+    tokens = np.empty(offsets[-1], np.int32)
+    renumberings = np.split(numbers, np.cumsum([len(own.keys) for own in batches[:-1]]))
+    parts = np.split(tokens, np.cumsum([len(own.tokens) for own in batches[:-1]]))
+    in_parallel(lambda at: renumberings[at].take(batches[at].tokens, out=parts[at], mode="clip"), range(len(batches)))
+    totals = np.bincount(numbers, np.concatenate(counts), len(keys)).astype(np.int64)
+    return _Tokens(offsets, tokens, vocabulary, keys), totals
 
 
 @kernel
@@ -121,7 +136,6 @@ def _cut(
     data: Bytes,
     bounds: Offsets,
     letters: Rows,
-    base: int,
     q: int,
     pad: int,
     spaces: bool,
@@ -129,24 +143,27 @@ def _cut(
     tokens: Rows,
     offsets: Offsets,
 ) -> None:
-    end = count = 0
-    highest = base ** (q - 1)
+    """Each text's letters are laid in `tokens`, and then each is replaced by the gram that ends with it."""
+    start = count = 0
+    first, second, third = _BASE * (q > 1), _BASE**2 * (q > 2), _BASE**3 * (q > 3)
     for value in range(len(bounds) - 1):
-        window, gram, length = 0, 0, pad  # the last q letters: a byte each, and as one number. The opening pad is 0.
-        for at in range(bounds[value], bounds[value + 1] + pad):
-            closing = at >= bounds[value + 1]
-            if not closing and not spaces and data[np.uint64(at)] == SPACE:
-                continue
-            letter = 1 if closing else letters[data[np.uint64(at)]]
-            gram = (gram - (window >> 8 * (q - 1) & 255) * highest) * base + letter
-            window, length = window << 8 | letter, length + 1
-            if length >= q:
-                if numbers[np.uint64(gram)] < 0:
-                    numbers[gram] = count
-                    count += 1
-                tokens[np.uint64(end)] = numbers[np.uint64(gram)]
-                end += 1
-        offsets[value + 1] = end
+        end = start
+        for at in range(np.uint64(bounds[value]), np.uint64(bounds[value + 1])):
+            tokens[np.uint64(end)] = letters[data[at]]
+            end += spaces | (data[at] != SPACE)
+        for _ in range(pad):
+            tokens[end], end = 1, end + 1
+        one_back = two_back = three_back = 0  # the opening pad
+        whole = start + q - 1 - pad
+        for at in range(start, end):
+            letter = tokens[np.uint64(at)]
+            gram = np.uint64(letter + first * one_back + second * two_back + third * three_back)
+            one_back, two_back, three_back = letter, one_back, two_back
+            if at >= whole:
+                if numbers[gram] < 0:
+                    numbers[gram], count = count, count + 1
+                tokens[np.uint64(start)], start = numbers[gram], start + 1
+        offsets[value + 1] = start
 
 
 @kernel

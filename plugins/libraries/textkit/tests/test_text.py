@@ -175,11 +175,17 @@ def test_the_slip_score_is_zero_only_beyond_its_reach(texts, tolerated):
     assert (score < 1e-9) == (OSA.distance(one.replace(" ", ""), other.replace(" ", "")) >= reach - 1e-9)
 
 
-def test_batches_do_not_change_the_texts_or_the_words(monkeypatch):
+def test_batches_do_not_change_the_texts_or_their_tokens(monkeypatch):
     def read():
         column = textkit.Values.of("", pl.Series(["b a", None, "É, b!", "", "c", "a  d a", "b a", "?", "e c"]))
-        bags = textkit.words_of(column)
-        return [column.texts.to_list(), bags.vocabulary.to_list(), *map(list, (bags.offsets, bags.tokens))]
+        table = barm.Table.of({"text": column.texts.to_list()})
+        found = [column.texts.to_list()]
+        for bags in textkit.words_of(column), textkit.qgrams(table, ("text",), 2):
+            found += [
+                bags.vocabulary.to_list(),
+                *map(list, (bags.offsets, bags.tokens, bags.seen.keys, bags.seen.counts)),
+            ]
+        return found
 
     whole = read()
     monkeypatch.setattr("barm_textkit.batches._BATCH", 2)

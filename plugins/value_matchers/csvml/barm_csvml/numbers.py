@@ -13,7 +13,8 @@ class Ratio:
     """The smaller number over the larger, and 0 if their signs differ."""
 
     def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
-        numbers = textkit.parse_numbers(table.text(*attributes), statistics).to_numpy()
+        column = table.coded(*attributes)
+        numbers = textkit.parse_numbers(column.values, statistics, column.counts).to_numpy().take(column.codes)
 
         def compare(left: Rows, right: Rows) -> Scores:
             one, other = numbers[left], numbers[right]

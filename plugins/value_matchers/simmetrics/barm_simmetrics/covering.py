@@ -63,10 +63,12 @@ class SwappedWords:
         brevity, find = np.interp(np.diff(bags.offsets), [6, 9], [1, 0]), _counterparts(table, attributes)
 
         def score(one: Rows, other: Rows) -> Scores:
-            lacking = find(one, other).lacking(weights, partly=False)[0]
+            brief, lacking = np.minimum(brevity.take(one), brevity.take(other)), np.zeros((2, len(one)), np.float32)
+            # Long texts score 1 anyway. Where they are few, all pairs are asked, which `covered_words` then shares.
+            asked = np.flatnonzero(brief) if 2 * np.count_nonzero(brief) < len(brief) else slice(None)
+            lacking[:, asked] = find(one[asked], other[asked]).lacking(weights, partly=False)[0]
             words = np.floor(lacking)
             pointed = (words.min(axis=0) > 0) | (lacking.sum(axis=0) == _QUALIFIER)
-            brief = np.minimum(brevity.take(one), brevity.take(other))
             return np.asarray(1 - pointed * brief * _SWAP.take(words.sum(axis=0, dtype=int), mode="clip"))
 
         return on_rows(bags.codes, score)

@@ -45,7 +45,7 @@ class SharedNumbers:
 def _bare(texts: pl.Series) -> pl.Series:
     """Cleaning would cut a decimal in two, so its point becomes a run of digits that no number has."""
     texts = textkit.without_quantities(texts.str.to_lowercase())
-    return texts.str.replace_all(_DECIMAL, "${1}${2}9090909${3}${4}").str.replace_all(r"\D+", " ")
+    return texts.str.replace_all(_DECIMAL, "${1}${2}9090909${3}${4}").str.extract_all(r"\d+").list.join(" ")
 
 
 @textkit.kernel
@@ -139,8 +139,10 @@ def _sign(data: NDArray[np.uint8], bounds: Longs, filters: Longs) -> None:
     for text in range(len(filters)):
         bits, before = 0, data[bounds[text]]
         for at in range(np.uint64(bounds[text] + 1), np.uint64(bounds[text + 1])):
-            bits |= ((data[at] != SPACE) & (min(before, data[at]) <= 57)) << (before * 11 + data[at] & 63)
-            before = before if data[at] == SPACE else data[at]
+            letter = data[at]
+            if (letter != SPACE) & (min(before, letter) <= 57):
+                bits |= 1 << (before * 11 + letter & 63)
+            before = before if letter == SPACE else letter
         filters[text] = bits
 
 

@@ -89,6 +89,10 @@ def _compare(
     for pair in range(len(scores)):
         textkit.look_ahead(offsets, amounts, left, pair)
         textkit.look_ahead(offsets, amounts, right, pair)
+        for side in (left, right):
+            coming = offsets[side[min(pair + textkit.AHEAD // 2, len(side) - 1)]]
+            textkit.prefetch(dimensions, coming)
+            textkit.prefetch(scales, coming)
         shared, differing = 0, -1
         if offsets[left[pair]] == offsets[left[pair] + 1] or offsets[right[pair]] == offsets[right[pair] + 1]:
             continue

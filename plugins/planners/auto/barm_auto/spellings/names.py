@@ -12,6 +12,8 @@ _ALSO_CALLED = rf"[ ,(]+(?:{'|'.join(ALSO_CALLED).replace('.', '[.]')})[ :]+"
 _NICKNAME = r""" ?(?:\((\p{L}+)\)|["“](\p{L}+)["”])"""
 _BORN = r"[ ,]+\(?(?:née|nee|geb\.) ([^()]+)\)?$"
 _FIRM_WORD = rf"(?-u:\b)(?:{'|'.join(FIRM_WORDS)})(?-u:\b)\.?"
+_SIGNS = {"c++": "cpp", "c#": "csharp", " & ": " and "}
+_UNPLAIN = "|".join([*map(pl.escape_regex, _SIGNS), rf"(?-u:\b)(?:{'|'.join(NUMERALS)})(?-u:\b)"])
 
 
 def title(text: pl.Series) -> pl.Series:
@@ -19,11 +21,11 @@ def title(text: pl.Series) -> pl.Series:
 
 
 def _plain(text: pl.Series) -> pl.Series:
-    text = text.str.replace_many({"c++": "cpp", "c#": "csharp", " & ": " and "})
-    return only_where(text, text.str.contains(rf"(?-u:\b)(?:{'|'.join(NUMERALS)})(?-u:\b)"), _with_figures)
+    return only_where(text, text.str.contains(_UNPLAIN), _with_words_and_figures)
 
 
-def _with_figures(text: pl.Series) -> pl.Series:
+def _with_words_and_figures(text: pl.Series) -> pl.Series:
+    text = text.str.replace_many(_SIGNS)
     for numeral, number in NUMERALS.items():
         text = text.str.replace_all(rf"(?-u:\b){numeral}(?-u:\b)", number)
     return text
