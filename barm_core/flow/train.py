@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 from attrs import evolve
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from threadpoolctl import threadpool_limits
 
 from ..basics.arrays import Mask, Rows
@@ -64,15 +64,14 @@ def training_pairs(
     while True:
         lengths = np.ceil(share * sizes).astype(int)
         touching = passing(partial(_touch, np.cumsum(sizes) - sizes, lengths))
-        chosen = np.sort(np.concatenate([*touching, [sizes.sum()]]))  # the last is above every row
-        inside = passing(partial(_lie_within, chosen))
+        inside = passing(partial(_lie_within, _as_bits(sizes.sum(), *touching)))
         if len(inside[0]) <= MOST_TRAINING_PAIRS or lengths.max() == 1:
             break
         share *= 0.9 * MOST_TRAINING_PAIRS / len(inside[0])
     if not len(asked):
         return inside
     near = passing(lambda left, right: np.isin(left, asked) | np.isin(right, asked))
-    return passing(partial(_lie_within, np.sort(np.concatenate([chosen, *near]))))
+    return passing(partial(_lie_within, _as_bits(sizes.sum(), *touching, *near)))
 
 
 def _touch(starts: Rows, lengths: Rows, left: Rows, right: Rows) -> Mask:
@@ -82,7 +81,17 @@ def _touch(starts: Rows, lengths: Rows, left: Rows, right: Rows) -> Mask:
     return found
 
 
-def _lie_within(chosen: Rows, left: Rows, right: Rows) -> Mask:
-    inside: Mask = chosen[np.searchsorted(chosen, left)] == left
-    inside[inside] = chosen[np.searchsorted(chosen, right[inside])] == right[inside]
+def _as_bits(rows: int, *chosen: Rows) -> NDArray[np.uint8]:
+    """A bit per row: small enough to stay in the cache, and to send to other machines."""
+    is_chosen = np.zeros(rows, bool)
+    is_chosen[np.concatenate(chosen)] = True
+    return np.packbits(is_chosen, bitorder="little")
+
+
+def _lie_within(bits: NDArray[np.uint8], left: Rows, right: Rows) -> Mask:
+    def holds(rows: Rows) -> Mask:
+        return np.asarray(bits.take(rows >> 3) >> (rows & 7) & 1, bool)
+
+    inside = holds(left)
+    inside[inside] = holds(right[inside])
     return inside
