@@ -19,11 +19,12 @@ import sys
 import tempfile
 import threading
 import time
-from contextlib import chdir
+from collections import Counter
+from contextlib import chdir, suppress
 from pathlib import Path
 
 INSIDE = Path(__file__).resolve().with_name("speed_inside.py")
-SECTIONS = "run", "commands", "python", "stages", "plugins"
+SECTIONS = "run", "serial", "commands", "python", "stages", "plugins"
 
 
 def process(command, timeout, environment=None):
@@ -79,6 +80,31 @@ def run(folder, given):
     return show("barm, with nothing compiled yet", *first) and all(sound)
 
 
+def serial(folder, given):
+    """The share of the default run's CPU time in which only one thread is ready to run, sampled from Linux's /proc."""
+
+    def fields(path):
+        with suppress(OSError):  # the thread has ended
+            return path.read_text().rpartition(")")[2].split()
+        return [None]
+
+    child, spent, before = subprocess.Popen([*default_run(folder), "--quiet"]), Counter(), 0
+    own = Path(f"/proc/{child.pid}")
+    while child.poll() is None:
+        ready = sum(fields(thread / "stat")[0] == "R" for thread in own.joinpath("task").iterdir())
+        ticks = sum(map(int, fields(own / "stat")[11:13]))
+        spent[ready > 1] += (ticks - before) / os.sysconf("SC_CLK_TCK")
+        before = ticks
+        time.sleep(0.005)
+    alone, shared = spent[False], spent[True]
+    print(
+        f"  {alone:.2f} of {alone + shared:.2f} CPU seconds, or {alone / (alone + shared):.0%}; by Amdahl's law,",
+        end="",
+    )
+    print(",".join(f" {alone + shared / cores:.2f} s on {cores} cores" for cores in (2, 8, 16)))
+    return not child.returncode
+
+
 def commands(folder, given):
     tables, usual = tables_of(folder), default_run(folder)[1:]
     truth = folder / ("matches.csv" if tables[1:] else "clusters.csv")
@@ -131,8 +157,8 @@ def main():
         with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
             for section in given.only or SECTIONS:
                 print(f"{folder.name}: {section}", flush=True)
-                if section in ("run", "commands"):
-                    sound &= (run if section == "run" else commands)(folder, given)
+                if timed := {"run": run, "serial": serial, "commands": commands}.get(section):
+                    sound &= timed(folder, given)
                 else:  # a child's peak memory starts from its parent's, so this process stays small
                     sound &= not subprocess.call([sys.executable, INSIDE, section, folder])
     return sound
