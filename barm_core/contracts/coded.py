@@ -28,7 +28,6 @@ class Coded:
         """Rows share a value where its 64-bit hash is the same."""
         if len(column) == 1:
             return cls.plain(column)
-        column = column.rechunk()  # gathering from many chunks is slow
         hashes, bits = column.hash().to_numpy(), len(column).bit_length()
         rows = hashes << bits
         rows |= np.arange(len(column), dtype=np.uint32)
@@ -40,7 +39,7 @@ class Coded:
         is_first[firsts] = True  # values stay in the column's order, so that their bytes are read from start to end
         numbers = np.cumsum(is_first, dtype=np.int32).take(firsts) - 1
         codes[rows] = np.repeat(numbers, np.diff(np.flatnonzero(is_new), append=len(rows)))
-        return cls(column.filter(is_first), codes)
+        return cls(column.filter(is_first).rechunk(), codes)  # gathering from many chunks is slow
 
     @classmethod
     def stacked(cls, parts: Sequence[Self]) -> Self:

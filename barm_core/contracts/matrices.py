@@ -183,20 +183,15 @@ class BlockingMatrix(PositioningMatrix):
         return np.where((left == pairs.left) & (right == pairs.right), places, -1)
 
     def _places(self, pairs: PositioningMatrix) -> NDArray[np.intp]:
-        """`searchsorted` by `keys`, without making them: they would double a large matrix."""
+        """`searchsorted` by `keys`, which are made a stretch at a time: all would double a large matrix."""
 
-        def bisect(part: slice) -> NDArray[np.intp]:
-            left, right = pairs.left[part], pairs.right[part]
-            low, high = self.left.searchsorted(left), self.left.searchsorted(left, "right")
-            unsettled = np.flatnonzero(low < high)
-            while len(unsettled):
-                middle = (low[unsettled] + high[unsettled]) >> 1
-                beyond = self.right[middle] < right[unsettled]
-                low[unsettled[beyond]], high[unsettled[~beyond]] = middle[beyond] + 1, middle[~beyond]
-                unsettled = unsettled[low[unsettled] < high[unsettled]]
-            return low
+        def search(part: slice) -> NDArray[np.intp]:
+            asked = pairs[part]
+            lowest, highest = asked.left.min(initial=len(self.table)), asked.left.max(initial=0)
+            start, stop = self.left.searchsorted(lowest), self.left.searchsorted(highest, "right")
+            return self[start:stop].keys.searchsorted(asked.keys) + int(start)
 
-        return np.concatenate(in_chunks(bisect, len(pairs)))
+        return np.concatenate(in_chunks(search, len(pairs)))
 
     def save(self, path: Location) -> None:
         """Store the pairs by id, so that they outlive a change of row order or of plan."""
@@ -269,6 +264,10 @@ class MatchingMatrix:
 
     def prior_log_odds(self) -> Floats:
         """What the columns' priors alone say of each pair."""
+        return self._prior_log_odds.copy()
+
+    @cached_property
+    def _prior_log_odds(self) -> Floats:
         total = np.full(len(self), float(self.base_log_odds))
         for column, scores in zip(self.columns, self.values.T, strict=True):
             agreement, conflict = column.evidence(scores)

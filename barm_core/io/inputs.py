@@ -34,8 +34,7 @@ class Input:
             plugin = registry.hooks().barm_source_for(location=location) or plugin_for(location)
             with blame("source", plugin):
                 source = load_source(location, reading, plugin)
-                frame = source.read(location).rechunk()  # gathering rows from many chunks is ten times as slow
-                return cls(table_name(source, location), frame, location=location)
+                return cls(table_name(source, location), source.read(location), location=location)
         if isinstance(data, list | tuple) and any(isinstance(item, str | os.PathLike) for item in data):
             raise BarmError(f"{name} is a list of text; pass each file on its own, or a column as {{'name': values}}")
         library = type(data).__module__.partition(".")[0]

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Collection, Sequence
+from functools import partial
 
 import numpy as np
 import polars as pl
 
+from ..basics.parallel import in_parallel
 from ..contracts.cells import as_text
 from ..contracts.plan import Plan
 from ..io.inputs import Input
@@ -32,12 +34,17 @@ def side_by_side(pairs: pl.DataFrame, inputs: Sequence[Input], plan: Plan, linki
     sides = bodies if linking else [_stacked(inputs, bodies)] * 2
     starts = 0, inputs[0].frame.height if linking else 0
     columns = {name: pairs[name] for name in PAIR_COLUMNS}
+
+    def gathered(rows: pl.Series, column: pl.Series) -> pl.Series:
+        return column.alias("").rechunk().gather(rows)  # from many chunks it is ten times as slow
+
     for side, body, start in zip(("left", "right"), sides, starts, strict=True):
-        for column in body:
-            name = f"{side}_{column.name}"
+        cells = in_parallel(partial(gathered, pairs[f"{side}_member"] - start), body)
+        for header, column in zip(body.columns, cells, strict=True):
+            name = f"{side}_{header}"
             while name in columns:  # an `id` column that is not the id
                 name += "_"
-            columns[name] = column.alias("").gather(pairs[f"{side}_member"] - start)
+            columns[name] = column
     return pl.DataFrame(columns)
 
 

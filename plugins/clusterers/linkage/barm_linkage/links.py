@@ -36,7 +36,18 @@ class Links(NamedTuple):
         links = np.zeros(len(totals), _LINK)
         links["total"], links["best"], links["pairs"] = totals, totals, 1
         links["ends"][:, 0], links["ends"][:, 1] = left, right
-        return cls(links, np.full(rows, -1, np.int32), np.full(2 << len(totals).bit_length(), -1, np.int32))
+        return cls(links, np.full(rows, -1, np.int32), np.empty(2 << len(totals).bit_length(), np.int32))
+
+
+@kernel
+def with_buckets_for(links: Links, count: int) -> Links:
+    """With no link filed, and only the buckets that so many need: a small component's then stay in the cache."""
+    size = 2
+    while size < 2 * count:
+        size *= 2
+    for bucket in range(size):
+        links.buckets[bucket] = -1
+    return Links(links.all, links.first, links.buckets[:size])
 
 
 @kernel

@@ -6,11 +6,12 @@ A link changes hands only when its entity at least doubles, so a hub costs no mo
 import heapq
 
 import numpy as np
+from numpy.typing import NDArray
 
 from barm_core import Constraints, Floats, Mask, PositioningMatrix, Rows, by_group, components, values_to_agree
 from barm_textkit import kernel
 
-from .links import APART, Links, enlist, file, unfile
+from .links import APART, Links, enlist, file, unfile, with_buckets_for
 
 BY_BEST_PAIR = -1.0  # in place of a coverage power: single linkage
 _CERTAIN = 2.0**60  # the score of a labelled match, which no number of other pairs dilutes
@@ -28,7 +29,7 @@ def agglomerate(pairs: PositioningMatrix, scores: Floats, constraints: Constrain
     component = components(len(rows), left[is_strong], right[is_strong])
     kept = np.flatnonzero((component.take(left) == component.take(right)) & (left != right))
     kept = kept[by_group(component[left[kept]])]
-    closes = np.diff(component[left[kept]], append=-1) != 0
+    bounds = np.flatnonzero(np.diff(component[left[kept]], prepend=-1, append=-1))
     links = Links.of(len(rows), left[kept], right[kept], np.ceil(scores[kept] / _GRAIN) * _GRAIN)
 
     odds = np.array(constraints.duplicate_odds, np.float64)
@@ -36,7 +37,7 @@ def agglomerate(pairs: PositioningMatrix, scores: Floats, constraints: Constrain
     holds = table.source[rows, None] == limited
     parents, sizes = np.arange(len(rows), dtype=np.int32), np.ones(len(rows), np.int32)
     threshold, agreed = max(constraints.threshold, _GRAIN), values_to_agree(table)[rows]
-    _merge(links, closes, threshold, power, odds[limited], holds, agreed, sizes, parents)
+    _merge(links, bounds, threshold, power, odds[limited], holds, agreed, sizes, parents)
     while not np.array_equal(grandparents := parents.take(parents), parents):
         parents = grandparents
     entities = np.arange(len(table), dtype=np.int32)
@@ -46,8 +47,8 @@ def agglomerate(pairs: PositioningMatrix, scores: Floats, constraints: Constrain
 
 @kernel
 def _merge(
-    links: Links,
-    closes: Mask,
+    every_link: Links,
+    bounds: NDArray[np.intp],
     threshold: float,
     power: float,
     odds: Floats,
@@ -56,7 +57,7 @@ def _merge(
     sizes: Rows,
     parents: Rows,
 ) -> None:
-    """`closes` marks the last link of each component.
+    """`bounds` says where each component's links start, and where the last ones end.
 
     `holds[entity, source]` says whether an entity has a record of each source whose duplicates have `odds`.
     `agreed[entity]` holds its values of the attributes that must agree.
@@ -66,11 +67,15 @@ def _merge(
     """
     queue = [(0.0, 0)]
     queue.pop()  # Numba cannot tell the type of an empty list
-    for newest in range(len(links.all)):
-        enlist(links, newest, 0)
-        enlist(links, newest, 1)
-        _offer(queue, links, file(links, newest), threshold, sizes, power)
-        while queue and closes[newest]:
+    for component in range(len(bounds) - 1):
+        links, left_over = with_buckets_for(every_link, bounds[component + 1] - bounds[component]), 0
+        for newest in range(bounds[component], bounds[component + 1]):
+            enlist(links, newest, 0)
+            enlist(links, newest, 1)
+            standing = file(links, newest)
+            _offer(queue, links, standing, threshold, sizes, power)
+            left_over += standing == newest
+        while queue and left_over:
             negated, number = heapq.heappop(queue)
             link = links.all[number]
             if not link["pairs"] or link["queued"] != -negated:
@@ -91,7 +96,7 @@ def _merge(
             for attribute in range(agreed.shape[1]):
                 agreed[large, attribute] = max(agreed[large, attribute], agreed[small, attribute])
             unfile(links, number)
-            link["pairs"] = 0
+            link["pairs"], left_over = 0, left_over - 1
             place = links.first[small]
             while place >= 0:
                 number, end = place >> 1, place & 1
@@ -104,6 +109,8 @@ def _merge(
                     standing = file(links, number)
                     if standing != number:
                         _offer(queue, links, standing, threshold, sizes, power)
+                        left_over -= 1
+        queue.clear()
 
 
 @kernel

@@ -39,8 +39,9 @@ def weigh_by_rarity(scores: Scores, rarities: Scores, one: Rows, other: Rows) ->
 def _weigh(scores: Scores, rarities: Scores, one: Rows, other: Rows) -> None:
     half = np.float32(0.5)
     for pair in range(len(scores)):
-        shrunk = half + max(scores[pair] - half, np.float32(0)) * min(rarities[one[pair]], rarities[other[pair]])
-        scores[pair] = shrunk if shrunk < scores[pair] else scores[pair]
+        agrees = scores[pair] > half  # or else the first rarity serves, which is in the cache
+        shrunk = half + (scores[pair] - half) * min(rarities[one[pair] * agrees], rarities[other[pair] * agrees])
+        scores[pair] = shrunk if agrees & (shrunk < scores[pair]) else scores[pair]
 
 
 def tfidf(bags: Bags, weights: Scores) -> "csr_array[np.float32]":

@@ -20,9 +20,12 @@ def lowest_rows(given: Input, id_: str | None, count: int) -> NDArray[np.intp]:
 def pool_of(given: Input, id_: str | None) -> Input:
     """A random sample, as is any number of its first rows. Its columns are in the order of their names."""
     columns = sorted(range(given.frame.width), key=given.frame.columns.__getitem__)
-    return (
-        Input(given.name, given.frame.select(pl.nth(columns))[lowest_rows(given, id_, POOL_ROWS)]) if columns else given
-    )
+    if not columns:
+        return given
+    rows, is_chosen = lowest_rows(given, id_, POOL_ROWS), np.zeros(given.frame.height, bool)
+    is_chosen[rows] = True  # filtering comes first, since gathering from many chunks is ten times as slow
+    chosen = given.frame.select(pl.nth(columns)).filter(is_chosen).rechunk()
+    return Input(given.name, chosen[np.cumsum(is_chosen).take(rows) - 1])
 
 
 def sample_of(pool: Input) -> Input:

@@ -1,5 +1,8 @@
 """Small marks that tell apart texts which otherwise read alike: a size, a dose, a flat's letter, a compass point."""
 
+from functools import reduce
+from operator import or_
+
 import numpy as np
 import polars as pl
 from attrs import frozen
@@ -13,12 +16,14 @@ from .scoring import Longs
 _ROUNDING = 0.05  # by which one amount differs between two scales: 12 oz are sold as 340 g or 355 ml
 _WORD_EDGE = r"(?-u:\b)"
 _SIZE = r"(x{0,3}[sl]|m|[0-9]{1,2}(?:\.5)?)(?:mall|edium|arge)?"
-_SIZES = {"size": rf"{_WORD_EDGE}size:? {_SIZE}(?:$|[ ,)])|^{_SIZE}$|(?: -|,) (x{{0,3}}[sl]|m)(?:mall|edium|arge)?$"}
+_SIZES = {
+    "size": [rf"{_WORD_EDGE}size:? {_SIZE}(?:$|[ ,)])", f"^{_SIZE}$", "(?: -|,) (x{0,3}[sl]|m)(?:mall|edium|arge)?$"]
+}
 _DOOR = r"([0-9]+[a-z]?|[a-z][0-9]*)"
 _PREMISES = {
-    "unit": rf"(?:(?:{_WORD_EDGE}(?:apt|unit|ste|flat|rm|room|lot) +#? ?|# ?){_DOOR}){_WORD_EDGE}",
-    "door": rf"(?:^|[^0-9a-z#])(?:[0-9]+ ?([a-df-mo-rt-vx-z])|[0-9]+([ensw])){_WORD_EDGE}",
-    "compass": r"(?:^|[0-9a-z] )([nsew]|[ns][ew])(?: |$)",
+    "unit": [rf"(?:(?:{_WORD_EDGE}(?:apt|unit|ste|flat|rm|room|lot) +#? ?|# ?){_DOOR}){_WORD_EDGE}"],
+    "door": [rf"(?:^|[^0-9a-z#])(?:[0-9]+ ?([a-df-mo-rt-vx-z])|[0-9]+([ensw])){_WORD_EDGE}"],
+    "compass": [r"(?:^|[0-9a-z] )([nsew]|[ns][ew])(?: |$)"],
 }
 
 
@@ -45,17 +50,17 @@ class SamePremises:
     def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
         column = table.coded(*attributes)
         texts, (unit, *others) = column.values.str.to_lowercase(), _PREMISES.items()
-        streets = texts.str.replace_all(unit[1], "")
+        streets = texts.str.replace_all(unit[1][0], "")
         return _compare_marks(column, pl.concat([_labels(texts, dict([unit])), _labels(streets, dict(others))]))
 
 
-def _labels(texts: pl.Series, patterns: dict[str, str]) -> pl.DataFrame:
-    """In the form of `textkit.quantities`: what each pattern's groups first find, as a number."""
+def _labels(texts: pl.Series, patterns: dict[str, list[str]]) -> pl.DataFrame:
+    """In the form of `textkit.quantities`: what the groups of each dimension's patterns first find, as a number."""
     found = []
-    for dimension, pattern in patterns.items():
-        places = texts.str.contains(pattern).arg_true()
+    for dimension, ways in patterns.items():
+        places = reduce(or_, map(texts.str.contains, ways)).arg_true()  # as one pattern they are several times as slow
         label = pl.coalesce(pl.all()).str.strip_chars_start("0")
-        amounts = texts.gather(places).str.extract_groups(pattern).struct.unnest().select(label.hash() // 2**12)
+        amounts = texts.gather(places).str.extract_groups("|".join(ways)).struct.unnest().select(label.hash() // 2**12)
         frame = pl.DataFrame({"place": places, "amount": amounts.to_series().cast(pl.Float64)})
         found.append(frame.select("place", dimension=pl.lit(dimension), amount="amount", scale=pl.lit(0, pl.Int32)))
     return pl.concat(found)
