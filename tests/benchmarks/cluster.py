@@ -1,9 +1,10 @@
 """Deduplicate tables of several sizes on a loopback cluster, and show what moved and what each process held.
 
-usage: python tests/benchmarks/cluster.py FOLDER... [--workers 2] [--partition-rows 250000] [--check]
+usage: python tests/benchmarks/cluster.py FOLDER... [--workers 2] [--partition-rows 250000] [--memory-limit 2GB]
+       [--check]
 
 Each folder holds a `records.csv`. Each run has fresh worker processes, and the command in a process of its own.
-With --check, the answer is compared with one machine's.
+With --check, the answer and the processor time are compared with one machine's. A first run also compiles.
 """
 
 import argparse
@@ -20,12 +21,15 @@ import polars as pl
 from distributed import Client
 
 ON_LOOPBACK = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
+SINGLE_THREADED = {"POLARS_MAX_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "POLARS_THP": "1"}
 BARM = sys.executable, "-m", "barm_core", "dedupe"
 
 
 def dask(folder, *words):
     command = [sys.executable, "-m", "dask", *words, *ON_LOOPBACK, "--scheduler-file", folder / "scheduler"]
-    return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    return subprocess.Popen(
+        command, env=os.environ | SINGLE_THREADED, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
 
 
 def peak_mb(process):
@@ -55,6 +59,13 @@ def watch(command, folder):
     return process.stderr.read(), memory, stored
 
 
+def processor_time(client):
+    """Of the workers, the scheduler and the commands that have ended."""
+    return (
+        sum(client.run(time.process_time).values()) + client.run_on_scheduler(time.process_time) + sum(os.times()[2:4])
+    )
+
+
 def measure(records, folder, arguments):
     for name in ("input", "output"):
         (folder / name).mkdir()
@@ -62,13 +73,14 @@ def measure(records, folder, arguments):
     for number, part in enumerate(table.iter_slices(100_000)):
         part.write_parquet(folder / "input" / f"part.{number}.parquet")
     processes = [dask(folder, "scheduler", "--port", "0")]
-    processes += [dask(folder, "worker", "--nthreads", "1", "--no-nanny") for _ in range(arguments.workers)]
+    worker = "worker", "--nthreads", "1", "--no-nanny", "--memory-limit", arguments.memory_limit
+    processes += [dask(folder, *worker) for _ in range(arguments.workers)]
     try:
         with Client(scheduler_file=folder / "scheduler") as client:
             client.wait_for_workers(arguments.workers)
             command = [*BARM, folder / "input", "-o", folder / "output/entities"]
             command += ["--scheduler", client.scheduler.address, "--partition-rows", str(arguments.partition_rows)]
-            started = time.perf_counter()
+            started, before = time.perf_counter(), processor_time(client)
             summary, memory, stored = watch(command, folder / "output")
             figures = {
                 "rows": len(table),
@@ -79,7 +91,7 @@ def measure(records, folder, arguments):
                 "client MB": memory,
                 "scheduler MB": peak_mb(processes[0]),
                 "seconds": time.perf_counter() - started,
-                "worker CPU s": sum(client.run(time.process_time).values()),
+                "CPU s": processor_time(client) - before,
             }
     finally:
         for process in processes:
@@ -87,7 +99,9 @@ def measure(records, folder, arguments):
             process.wait()
     if arguments.check:
         table.write_parquet(folder / "whole.parquet")
+        before = sum(os.times()[2:4])
         subprocess.run([*BARM, folder / "whole.parquet", "-q", "-o", folder / "one.parquet"], check=True)
+        figures["one machine's CPU s"] = sum(os.times()[2:4]) - before
         figures["equal"] = pl.read_parquet(folder / "one.parquet").equals(pl.read_parquet(folder / "output/entities"))
     return figures
 
@@ -97,6 +111,7 @@ def main():
     parser.add_argument("folders", nargs="+", type=Path)
     parser.add_argument("--workers", type=int, default=2)
     parser.add_argument("--partition-rows", type=int, default=250_000)
+    parser.add_argument("--memory-limit", default="2GB")
     parser.add_argument("--check", action="store_true")
     arguments = parser.parse_args()
     for folder in arguments.folders:

@@ -1,6 +1,5 @@
 """Records that share a rare key: a value, or two values that are each common. Linear in the rows."""
 
-import numpy as np
 import polars as pl
 from attrs import field, frozen, validators
 
@@ -39,9 +38,7 @@ class RareKeys:
         return BlockingMatrix.from_pairs(table, *best) | BlockingMatrix.from_pairs(table, *chained)
 
     def keys(self, table: Table, statistics: Statistics) -> pl.DataFrame:
-        held = keys_of(table, self._attributes(table), self.rarest, statistics)
-        _, width = statistics.range("keys of a row", np.array([max(held.matrix.shape[1], 1)], np.float64))
-        return blocks_of(held, int(width), self.largest, statistics)
+        return blocks_of(keys_of(table, self._attributes(table), self.rarest, statistics), self.largest, statistics)
 
     def offers(self, keyed: pl.DataFrame, sides: tuple[slice, slice]) -> pl.DataFrame:
         return offers_in(keyed, sides, self.k)

@@ -133,10 +133,16 @@ def offer(pairs: Rows, best: Best) -> None:
     for pair in range(len(pairs)):
         for side in range(2):
             prefetch(best, pairs[min(pair + AHEAD, len(pairs) - 1), side])
-            row, entry = np.uint32(pairs[pair, side]), np.int64(pairs[pair, 2]) << 32 | pairs[pair, 1 - side]
-            for place in range(best.shape[1]):
-                held = best[row, place]
-                best[row, place], entry = max(held, entry), min(held, entry) * (held != entry)
+            keep(best, np.uint32(pairs[pair, side]), pairs[pair, 1 - side], pairs[pair, 2])
+
+
+@kernel
+def keep(best: Best, row: int | np.integer, partner: int, weight: int) -> None:
+    """Put a partner among a row's best, unless it is there already or is worse than them all."""
+    entry = np.int64(weight) << 32 | partner
+    for place in range(best.shape[1]):
+        held = best[row, place]
+        best[row, place], entry = max(held, entry), min(held, entry) * (held != entry)
 
 
 @kernel

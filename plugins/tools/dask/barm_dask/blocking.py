@@ -1,11 +1,14 @@
 """The blocking matrix in partitions, from blockers that fit `PartitionedBlocker`."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import chain
+from typing import Any
 
 import numpy as np
 import polars as pl
 from attrs import frozen
+from numpy.typing import ArrayLike
 
 from barm_core import (
     BarmError,
@@ -20,12 +23,10 @@ from barm_core import (
     rule_blockers,
 )
 
-from . import counting
-from .executor import Executor, Parts
+from .counting import Offered, Summed, offer
+from .executor import Executor, by_hash
 from .partitioned_frame import PartitionedFrame
 from .stacking import Stacked
-
-Answer = TypeVar("Answer")
 
 
 def check_keyed(step: Step) -> None:
@@ -51,33 +52,55 @@ def candidates(executor: Executor, stacked: Stacked, labelled: pl.DataFrame) -> 
 
     chosen = [_pairs_of(executor, stacked, step) for step in (*stacked.plan.blockers, *rule_blockers(stacked.plan))]
     repeated = executor.shuffle(to_one_end)
-    return executor.persist(lambda part: repeated.read(part).unique().sort("left", "right"))
+    return executor.persist(lambda part: distinct(repeated.read(part)))
+
+
+def distinct(pairs: pl.DataFrame) -> pl.DataFrame:
+    """`left` and `right`, each pair once and in order."""
+    both = np.sort(pairs["left"].to_numpy().astype(np.int64) << 32 | pairs["right"].to_numpy())
+    both = both[np.diff(both, prepend=-1) > 0]
+    return pl.DataFrame({"left": (both >> 32).astype(np.int32), "right": both.astype(np.int32)})
 
 
 def _pairs_of(executor: Executor, stacked: Stacked, step: Step) -> PartitionedFrame:
-    def calling(method: Callable[[PartitionedBlocker, int], pl.DataFrame]) -> Parts:
-        def call(part: int) -> pl.DataFrame:
-            with blame("blocker", step.plugin):
-                return method(load("blocker", step.plugin, **step.options), part)
+    parts = executor.parts
 
-        return call
+    @contextmanager
+    def loaded() -> Iterator[PartitionedBlocker]:
+        with blame("blocker", step.plugin):
+            yield load("blocker", step.plugin, **step.options)
 
-    def keys(blocker: PartitionedBlocker, part: int) -> pl.DataFrame:
+    def keys(part: int) -> tuple[pl.DataFrame, ArrayLike, Any]:
         table = stacked.table(stacked.rows.read(part))
-        known = pl.concat([counting.as_frame(Statistics()), *(news.read(part) for news in told)])
-        try:
-            keyed = blocker.keys(table, _Stopping(known=counting.from_frame(known), names=set(known["name"].unique())))
-        except _Uncounted as stop:
-            return counting.as_frame(stop.args[0]).with_columns(requester=part)
-        return keyed.with_columns(pl.col("row").cast(pl.Int32) + int(stacked.rows.starts[part]))
+        statistics = _Stopping(outline=outline, sums=lambda name: told[name].read(part), names=set(told))
+        with loaded() as blocker:
+            try:
+                keyed = blocker.keys(table, statistics)
+            except _Uncounted as stop:
+                return offer(stop.args[0], part, parts)
+        keyed = keyed.with_columns(pl.col("row").cast(pl.Int32) + int(stacked.rows.starts[part]))
+        return keyed, by_hash(parts)(keyed["key"]), None
+
+    def offers(part: int) -> pl.DataFrame:
+        with loaded() as blocker:
+            return blocker.offers(keyed.read(part), stacked.sides)
+
+    def choose(part: int) -> pl.DataFrame:
+        with loaded() as blocker:
+            return blocker.choose(offered.read(part)).select("row", "partner").cast(pl.Int32)
 
     # One count may depend on another, as rare pairs of keys do on which keys are common. So each takes a pass.
-    told: list[PartitionedFrame] = []
-    while "row" not in (keyed := executor.group(calling(keys), "key")).columns:
-        told.append(counting.tell(executor, keyed, lambda part: counting.summed(keyed.read(part))))
-    offers = executor.group(calling(lambda own, part: own.offers(keyed.read(part), stacked.sides)), "row", stacked.home)
-    chosen = calling(lambda own, part: own.choose(offers.read(part)).select("row", "partner").cast(pl.Int32))
-    return executor.persist(chosen)
+    told: dict[str, PartitionedFrame] = {}
+    outline = Statistics()
+    keyed, notes = executor.shuffle_noting(keys)
+    while notes[0] is not None:
+        counted = Offered.adding(keyed, notes)
+        names = chain.from_iterable(counted.outline.dump().values())
+        told |= dict.fromkeys(names, counted.answered(executor, counted.summed))
+        outline += counted.outline
+        keyed, notes = executor.shuffle_noting(keys)
+    offered = executor.group(offers, "row", stacked.home)
+    return executor.persist(choose)
 
 
 class _Uncounted(Exception):
@@ -85,20 +108,20 @@ class _Uncounted(Exception):
 
 
 @frozen(kw_only=True)
-class _Stopping(Statistics):
+class _Stopping(Summed):
     """Stops its blocker at the first statistic that is not yet among the `names` known over all parts."""
 
-    known: Statistics
     names: set[str]
 
     def counts(self, name: str, seen: Counts) -> Counts:
-        return self._ask(Statistics.counts, name, seen)
+        self._stop_unless_known(Statistics.counts, name, seen)
+        return super().counts(name, seen)
 
     def range(self, name: str, seen: Floats) -> tuple[float, float]:
-        return self._ask(Statistics.range, name, seen)
+        self._stop_unless_known(Statistics.range, name, seen)
+        return super().range(name, seen)
 
-    def _ask(self, question: Callable[[Statistics, str, Any], Answer], name: str, seen: object) -> Answer:
+    def _stop_unless_known(self, question: Callable[[Statistics, str, Any], object], name: str, seen: object) -> None:
         if name not in self.names:
             question(offered := Statistics(), name, seen)
             raise _Uncounted(offered)
-        return question(self.known, name, seen)

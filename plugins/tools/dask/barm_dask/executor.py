@@ -27,6 +27,7 @@ _LOST = "the scheduler was lost or cancelled the run; see its log, and run again
 
 Outcome = TypeVar("Outcome")
 Parts = Callable[[int], pl.DataFrame]
+Noting = Callable[[int], tuple[pl.DataFrame, ArrayLike, Outcome]]
 Partitioner = Callable[[pl.Series], NDArray[Any]]
 
 
@@ -76,10 +77,14 @@ class Executor:
 
     def persist(self, work: Parts) -> PartitionedFrame:
         """Store the frame that `work` makes of each part."""
-        return self._write_parts(lambda part: (work(part), part), shuffled=False)
+        return self._write_parts(lambda part: (work(part), part, None), shuffled=False)[0]
 
     def shuffle(self, work: Callable[[int], tuple[pl.DataFrame, ArrayLike]]) -> PartitionedFrame:
         """`work` makes a frame of each part, and says which part each row goes to."""
+        return self.shuffle_noting(lambda part: (*work(part), None))[0]
+
+    def shuffle_noting(self, work: Noting[Outcome]) -> tuple[PartitionedFrame, list[Outcome]]:
+        """As `shuffle`, where `work` also has something small to tell the client."""
         return self._write_parts(work, shuffled=True)
 
     def group(self, work: Parts, by: str, home: Partitioner | None = None) -> PartitionedFrame:
@@ -87,11 +92,11 @@ class Executor:
         where = home or by_hash(self.parts)
         return self.shuffle(lambda part: (frame := work(part), where(frame[by])))
 
-    def look_up(self, wanted: Callable[[int], ArrayLike], known: Parts, by: str, home: Partitioner) -> PartitionedFrame:
+    def look_up(self, wanted: Callable[[int], pl.Series], known: Parts, by: str, home: Partitioner) -> PartitionedFrame:
         """For each part, the `known` rows that have a `wanted` value in the column `by`, once each and in order."""
 
         def ask(part: int) -> pl.DataFrame:
-            return pl.DataFrame({by: wanted(part)}).unique().sort(by).with_columns(requester=part)
+            return wanted(part).sort().unique(maintain_order=True).to_frame(by).with_columns(requester=part)
 
         def answer(part: int) -> tuple[pl.DataFrame, pl.Series]:
             found = asked.read(part).join(known(part), on=by, maintain_order="left")
@@ -129,17 +134,17 @@ class Executor:
                 theirs = ".".join(theirs.split(".")[:2])
                 raise BarmError(f"{place} runs Python {theirs}; start it with Python {ours}, as on this machine")
 
-    def _write_parts(self, work: Callable[[int], tuple[pl.DataFrame, ArrayLike]], shuffled: bool) -> PartitionedFrame:
-        def write(part: int) -> tuple[list[str], NDArray[np.int64], int]:
-            frame, to = work(part)
-            return frame.columns, *send(folder, part, parts, frame, to)
+    def _write_parts(self, work: Noting[Outcome], shuffled: bool) -> tuple[PartitionedFrame, list[Outcome]]:
+        def write(part: int) -> tuple[Outcome, list[str], NDArray[np.int64], int]:
+            frame, to, note = work(part)
+            return note, frame.columns, *send(folder, part, parts, frame, to)
 
         folder, parts = self.new_folder(), self.parts
-        columns, sizes, written = zip(*self.gather(write), strict=True)
+        notes, columns, sizes, written = zip(*self.gather(write), strict=True)
         self.shuffled += sum(written) if shuffled else 0
         stored = PartitionedFrame(folder, np.sum(sizes, axis=0), columns[0], shuffled)
         weakref.finalize(stored, shutil.rmtree, folder, ignore_errors=True)
-        return stored
+        return stored, list(notes)
 
 
 def await_worker(client: Client, complaint: str) -> None:

@@ -1,6 +1,5 @@
 """Folders of Parquet files, read a slice at a time and written whole or not at all."""
 
-import io
 import os
 import re
 import secrets
@@ -20,7 +19,7 @@ from attrs import frozen
 from barm_core import BarmError, installed
 
 from .executor import Executor
-from .partitioned_frame import put
+from .partitioned_frame import drafted
 
 _PART = "barm-{:05}.parquet"
 _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
@@ -104,8 +103,8 @@ def _common_columns(location: Path, empties: Sequence[pl.DataFrame]) -> pl.DataF
 def write_part(frame: pl.DataFrame, folder: Path, part: int) -> None:
     """Empty parts are left out, but for the first, which tells a reader the columns."""
     if frame.height or not part:
-        frame.write_parquet(content := io.BytesIO())
-        put(content, folder / _PART.format(part))
+        with drafted(folder / _PART.format(part)) as file:
+            frame.write_parquet(file)
 
 
 def check_output(output: Path, inputs: Sequence[Path]) -> None:

@@ -21,11 +21,13 @@ from barm_core import (
     Table,
 )
 
-from . import counting
+from .counting import Offered, Summed
 from .executor import Executor, Parts
 from .partitioned_frame import PartitionedFrame
 from .reading import MEMBER
-from .stacking import Stacked
+from .stacking import NO_RECORDS, Stacked
+
+SHARED_COUNTS = 40  # for each row of a partition. Up to that many, each task reads them all, and need not ask.
 
 
 @frozen(eq=False)
@@ -49,28 +51,41 @@ class PartitionedJob:
     options: Options
     constraints: Constraints
     labelled: pl.DataFrame
+    outline: Statistics
     sums: PartitionedFrame
 
     @classmethod
     def of(cls, executor: Executor, stacked: Stacked, options: Options, labels: Labels) -> Self:
-        offers = counting.offer(executor, lambda part: _seen(stacked, stacked.rows.read(part)))
-        sums = executor.persist(lambda part: counting.summed(offers.read(part)))
-        return cls(stacked, options, *_constraints(executor, stacked, labels), sums)
+        offered = Offered.of(executor, lambda part: _seen(stacked, stacked.rows.read(part)))
+        outline = offered.outline.guided_by(options.model.statistics) if options.model else offered.outline
+        sums = executor.persist(offered.summed)
+        return cls(stacked, options, *_constraints(executor, stacked, labels), outline, sums)
 
     def around(self, executor: Executor, pairs: Parts) -> Callable[[int], Partition]:
         """For each part, a partition of the rows that its pairs name."""
         rows = executor.look_up(lambda part: ends(pairs(part)), self.stacked.rows.read, "row", self.stacked.home)
         return self.of_rows(executor, rows)
 
-    def of_rows(self, executor: Executor, rows: PartitionedFrame) -> Callable[[int], Partition]:
-        """For each part, a partition of its rows, with the statistics that its value matchers will ask for."""
-        offers = counting.offer(executor, lambda part: _seen(self.stacked, rows.read(part)))
-        told = counting.tell(executor, offers, self.sums.read)
-        return lambda part: self._partition(rows.read(part), counting.from_frame(told.read(part)))
+    def of_rows(
+        self, executor: Executor, rows: PartitionedFrame, records: PartitionedFrame | None = None
+    ) -> Callable[[int], Partition]:
+        """For each part, a partition of its rows, and of the `records` behind them if these are given."""
+        sums = self._sums_for(executor, rows)
+        return lambda part: self._partition(
+            rows.read(part), NO_RECORDS if records is None else records.read(part), sums(part)
+        )
 
-    def _partition(self, rows: pl.DataFrame, statistics: Statistics) -> Partition:
-        plan, model, numbers = self.stacked.plan, self.options.model, rows["row"].to_numpy()
-        inputs, places = self.stacked.inputs(rows)
+    def _sums_for(self, executor: Executor, rows: PartitionedFrame) -> Parts:
+        """The counts that each part's value matchers will ask for."""
+        if len(self.sums) <= SHARED_COUNTS * self.stacked.rows.sizes.max():
+            return lambda _: self.sums.whole()
+        offered = Offered.of(executor, lambda part: _seen(self.stacked, rows.read(part)))
+        return offered.answered(executor, self.sums.read).read
+
+    def _partition(self, rows: pl.DataFrame, records: pl.DataFrame, sums: pl.DataFrame) -> Partition:
+        plan, numbers = self.stacked.plan, rows["row"].to_numpy()
+        inputs, owners = self.stacked.inputs(records)
+        places = np.searchsorted(numbers, owners).astype(np.int32)
         members = [
             given.ids(source.id).to_frame("id").select(source=pl.lit(number, pl.Int32), id="id")
             for number, (given, source) in enumerate(zip(inputs, plan.sources, strict=True))
@@ -81,7 +96,7 @@ class PartitionedJob:
             for place in range(len(plan.comparisons))
             if f"rivals {place}" in rows.columns
         }
-        statistics = statistics.guided_by(model.statistics) if model else statistics
+        statistics = Summed(outline=self.outline, sums=lambda _: sums)
         job = Job(inputs, self.options, plan, table, self._constraints_within(table, numbers))
         return Partition(numbers, job, Comparer(table, plan, statistics, rivals, job.constraints))
 
@@ -97,30 +112,28 @@ def ends(pairs: pl.DataFrame) -> pl.Series:
     return pl.concat([pairs["left"], pairs["right"]])
 
 
-def _seen(stacked: Stacked, rows: pl.DataFrame) -> pl.DataFrame:
+def _seen(stacked: Stacked, rows: pl.DataFrame) -> Statistics:
     """What the plan's value matchers count in these rows."""
     table, statistics = stacked.table(rows), Statistics()
     Comparer(table, stacked.plan, statistics).matching(PositioningMatrix(table, [], []))
-    return counting.as_frame(statistics)
+    return statistics
 
 
 def _constraints(executor: Executor, stacked: Stacked, labels: Labels) -> tuple[Constraints, pl.DataFrame]:
     """The core checks and locates the labels, in a job of only the records that they name."""
     named = [*labels.ids, *(id_ for _, id_ in labels.discarded)]
 
-    def named_rows(part: int) -> pl.DataFrame:
-        rows, source = stacked.with_records(part), stacked.pieces.sources[part]
-        inputs, places = stacked.inputs(rows)
-        return rows[np.unique(places[inputs[source].ids(stacked.plan.sources[source].id).is_in(named).to_numpy()])]
+    def named_records(part: int) -> pl.DataFrame:
+        records, source = stacked.records(part), stacked.pieces.sources[part]
+        inputs, owners = stacked.inputs(records)
+        is_named = inputs[source].ids(stacked.plan.sources[source].id).is_in(named).to_numpy()
+        return records.filter(np.isin(records["row"], owners[is_named]))
 
-    rows = (
-        pl.concat(executor.gather(named_rows), how="diagonal") if named else pl.Series("row", [], pl.Int32).to_frame()
-    )
-    inputs, places = stacked.inputs(rows)
+    inputs, owners = stacked.inputs(pl.concat(executor.gather(named_records), how="diagonal") if named else NO_RECORDS)
     inputs = tuple(evolve(given, frame=given.frame.drop(MEMBER)) for given in inputs)  # it is in no fingerprint
     job = Job.of(*inputs, linking=stacked.linking, plan=stacked.plan, labels=labels)
     numbers = np.empty(len(job.table), np.int32)
-    numbers[job.table.members["row"].to_numpy()] = rows["row"].to_numpy()[places]
+    numbers[job.table.members["row"].to_numpy()] = owners
     pairs = job.constraints.labelled or PositioningMatrix(job.table, [], [])
     one, other = numbers[pairs.left], numbers[pairs.right]
     labelled = pl.DataFrame({"left": np.minimum(one, other), "right": np.maximum(one, other)})

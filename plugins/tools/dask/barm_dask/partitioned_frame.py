@@ -1,11 +1,14 @@
 """A frame in parts, on storage that every worker sees. Workers keep nothing, so losing one loses only its task.
 
-Each task writes one file: where each part's share begins, then the shares, each as compressed Arrow data.
+Each task writes one file: where each part's share begins, then the shares, each as Arrow data. Compressing
+them would take a third of a run's processor time.
 """
 
-import io
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 import polars as pl
@@ -37,7 +40,10 @@ class PartitionedFrame:
         """What was sent to this part, in the order of its senders."""
         senders = range(len(self.sizes)) if self.shuffled else [part]
         shares = (_share(self.folder / str(sender), part) for sender in senders)
-        return pl.concat([pl.read_ipc_stream(share) for share in shares if share], how="diagonal", rechunk=True)
+        return pl.concat([share for share in shares if share is not None], how="diagonal", rechunk=True)
+
+    def whole(self) -> pl.DataFrame:
+        return pl.concat(map(self.read, range(len(self.sizes))), rechunk=True)
 
     def numbered(self, part: int) -> pl.DataFrame:
         """With a column `row` that counts from 0 through all the parts."""
@@ -49,29 +55,31 @@ def send(folder: Path, sender: int, parts: int, frame: pl.DataFrame, to: ArrayLi
     to = np.broadcast_to(np.asarray(to, np.min_scalar_type(parts)), frame.height)
     sizes = np.bincount(to, minlength=parts)
     order, ends = np.argsort(to, kind="stable"), np.cumsum(sizes)
-    content, offsets = io.BytesIO(), np.full(parts + 1, (parts + 1) * _OFFSET.itemsize, _OFFSET)
-    content.seek(offsets[0])
-    for part, (size, end) in enumerate(zip(sizes, ends, strict=True)):
-        if size or part == sender:  # its own share, however empty, tells a part what the columns are
-            share = frame[order[end - size : end]]
-            share.write_ipc_stream(content, compression="zstd", compat_level=_TEXT_IN_PLACE)
-        offsets[part + 1] = content.tell()
-    content.seek(0)
-    content.write(offsets.tobytes())
-    put(content, folder / str(sender))
+    offsets = np.full(parts + 1, (parts + 1) * _OFFSET.itemsize, _OFFSET)
+    with drafted(folder / str(sender)) as file:
+        file.seek(offsets[0])
+        for part, (size, end) in enumerate(zip(sizes, ends, strict=True)):
+            if size or part == sender:  # its own share, however empty, tells a part what the columns are
+                share = frame if size == frame.height else frame[order[end - size : end]]
+                share.write_ipc_stream(file, compression="uncompressed", compat_level=_TEXT_IN_PLACE)
+            offsets[part + 1] = file.tell()
+        file.seek(0)
+        offsets.tofile(file)
     return sizes, int(offsets[-1])
 
 
-def put(content: io.BytesIO, path: Path) -> None:
-    """Write a file whole. The draft lies outside its folder, where a killed worker leaves no trace."""
+@contextmanager
+def drafted(path: Path) -> Iterator[IO[bytes]]:
+    """A file that appears whole. The draft lies outside its folder, where a killed worker leaves no trace."""
     draft = path.parent.with_name(f"draft-{secrets.token_hex(8)}")
-    draft.write_bytes(content.getbuffer())
+    with draft.open("wb", buffering=0) as file:
+        yield file
     draft.replace(path)
 
 
-def _share(path: Path, part: int) -> bytes:
-    with path.open("rb") as file:
+def _share(path: Path, part: int) -> pl.DataFrame | None:
+    with path.open("rb", buffering=0) as file:
         file.seek(part * _OFFSET.itemsize)
         start, end = np.frombuffer(file.read(2 * _OFFSET.itemsize), _OFFSET)
         file.seek(start)
-        return file.read(end - start)
+        return pl.read_ipc_stream(file) if end > start else None

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from barm_core import BarmError, Constraints, Local, Model, Plan, Result, WeighingClusterer, load, tally_matches
 
 from .components import bounded_components, component_of
-from .executor import Executor, by_hash
+from .executor import Executor, Parts, by_hash
 from .partition import PartitionedJob, ends
 from .partitioned_frame import PartitionedFrame
 from .writing import placed
@@ -37,10 +37,10 @@ def lowest_that_counts(plan: Plan) -> float:
 def settle(
     executor: Executor, whole: PartitionedJob, scored: PartitionedFrame, model: Model, revise: Revise
 ) -> PartitionedFrame:
-    """Executor, feed back and answer. The answers go to the pieces that their records came from."""
+    """Cluster, feed back and answer. The answers go to the pieces that their records came from."""
     plan = whole.stacked.plan
-    rows, pairs = _by_component(executor, whole, scored)
-    partitions = whole.of_rows(executor, rows)
+    rows, records, pairs = _by_component(executor, whole, scored)
+    partitions = whole.of_rows(executor, rows, records)
 
     def result(part: int, plan: Plan, tally: NDArray[np.int64] | None = None) -> Result:
         partition, own = partitions(part), pairs.read(part).sort("left", "right")
@@ -56,8 +56,8 @@ def settle(
 
 def _by_component(
     executor: Executor, whole: PartitionedJob, scored: PartitionedFrame
-) -> tuple[PartitionedFrame, PartitionedFrame]:
-    """Each component's rows, with their records, and all the pairs within it, brought to one part."""
+) -> tuple[PartitionedFrame, PartitionedFrame, PartitionedFrame]:
+    """Each component's rows, their records, and all the pairs within it, brought to one part."""
     stacked, home, floor = whole.stacked, by_hash(executor.parts), lowest_that_counts(whole.stacked.plan)
     matches = whole.labelled.filter(whole.constraints.labels == 1).with_columns(score=1.0)
 
@@ -70,10 +70,9 @@ def _by_component(
         left, right = (component_of(pairs[end], known) for end in ("left", "right"))
         return pairs.filter(left == right), home(left.filter(left == right))
 
-    def move_rows(part: int) -> tuple[pl.DataFrame, np.ndarray]:
-        rows = stacked.with_records(part)
-        return rows, home(component_of(rows["row"], joined.read(part)))
+    def moved(rows: Parts) -> PartitionedFrame:
+        return executor.shuffle(lambda part: (own := rows(part), home(component_of(own["row"], joined.read(part)))))
 
     joined = bounded_components(executor, executor.persist(close), stacked.home, int(stacked.rows.sizes.max()))
     of_pairs = executor.look_up(lambda part: ends(scored.read(part)), joined.read, "row", stacked.home)
-    return executor.shuffle(move_rows), executor.shuffle(move_pairs)
+    return moved(stacked.rows.read), moved(stacked.records), executor.shuffle(move_pairs)

@@ -8,6 +8,7 @@ from attrs import evolve
 
 from barm_core import Mask, Model, Rows, Statistics, training_pairs
 
+from .blocking import distinct
 from .executor import Executor
 from .partition import PartitionedJob, ends
 from .partitioned_frame import PartitionedFrame
@@ -25,7 +26,7 @@ def with_rivals(executor: Executor, whole: PartitionedJob, pairs: PartitionedFra
 
     def add_rivals(part: int) -> pl.DataFrame:
         partition = partitions(part)
-        among = partition.comparer.among(partition.blocking(touching.read(part).unique().sort("left", "right")))
+        among = partition.comparer.among(partition.blocking(distinct(touching.read(part))))
         found = {
             f"rivals {place}": np.column_stack([rivals.ranked, rivals.next_down])
             for place, rivals in among.rivals.items()
@@ -62,7 +63,7 @@ def learn(executor: Executor, whole: PartitionedJob, pairs: PartitionedFrame) ->
     asked = whole.labelled.to_numpy()[whole.constraints.asked].ravel()
     sizes = np.bincount(whole.stacked.pieces.sources, whole.stacked.rows.sizes)
     left, right = training_pairs(sizes, len(pairs), passing, asked)
-    sample = pl.DataFrame({"left": left, "right": right}).vstack(whole.labelled).unique().sort("left", "right")
+    sample = distinct(pl.DataFrame({"left": left, "right": right}).vstack(whole.labelled))
     partitions = whole.around(executor, lambda part: sample if part == 0 else sample.clear())
     return executor.map(train, [0])[0]
 

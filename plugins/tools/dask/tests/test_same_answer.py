@@ -35,7 +35,9 @@ def test_a_deduplication_that_learns_from_a_sample_and_feeds_back(same_answer, p
     assert (outcome.found, outcome.doubtful) == (result.entities["cluster"].max(), result.entities["review"].count())
 
 
-def test_a_link_with_margins_unmatched_rows_and_a_least_precision(same_answer, products):
+@pytest.mark.parametrize("shared_counts", [0, 1000])
+def test_a_link_with_margins_unmatched_rows_and_a_least_precision(same_answer, products, shared_counts, monkeypatch):
+    monkeypatch.setattr("barm_dask.partition.SHARED_COUNTS", shared_counts)
     outcome, result = same_answer("link", *products, partition_rows=400, keep="all", min_precision=0.9999)
     assert any(step.margin for step in outcome.plan.comparisons)
     assert 0 < outcome.found == result.pairs["score"].count() < len(barm.link(*products, blocker="key").pairs)
