@@ -18,6 +18,7 @@ from .subject import are_towns, is_crowded, names_of, with_a_name
 from .worth import Verdicts, is_in_question, is_serial
 
 SMALL = 150_000  # rows up to which a search for nearest neighbours takes only a few seconds
+_USUAL_NEIGHBOURS, _NEIGHBOURS_IN_ALL = 10, 500_000
 _LINK_THRESHOLD = 0.4  # so that one of two equally good partners, who score 0.5 each at most, is kept and flagged
 MOST_ATTRIBUTES, MOST_KEYS = 100, 12
 
@@ -29,10 +30,11 @@ def write_plan(inputs: Sequence[Input], options: Options, linking: bool) -> Plan
     groups = _worth_comparing(_as_measured(pair_columns(pools, ids, options), options), pools, linking)
     attributes = with_a_name(dict(zip(_attributes(groups), groups, strict=True)), options.entity)
     names = names_of(attributes, pools, options.entity)
-    main, small = names[0] if names else (), sum(given.frame.height for given in inputs) <= SMALL
+    main, rows = names[0] if names else (), sum(given.frame.height for given in inputs)
     traits = Traits(
         names=names,
-        small=small,
+        rows=rows,
+        small=rows <= SMALL,
         linking=linking,
         towns=are_towns(main, attributes),
         crowded=is_crowded(main, attributes),
@@ -148,10 +150,10 @@ def _blockers(attributes: dict[Attribute, Group], traits: Traits) -> tuple[Step,
     key = Step("key", {"attributes": [a.name for a in keys], "words": [a.name for a in several_words]})
     if firms := [a.name for a in main if a.kind == "organisation"]:
         key = Step("key", key.options | {"initials": firms})
+    varied = [a for a in keys if attributes[a].variety > FEW]
     if not traits.small:
         # With so few values to agree on, one slip would hide a record, so the names' ends are keys too.
         # In deduplication the ends of long texts add pairs and no matches.
-        varied = [a for a in keys if attributes[a].variety > FEW]
         names = [
             a.name
             for a in varied
@@ -159,4 +161,7 @@ def _blockers(attributes: dict[Attribute, Group], traits: Traits) -> tuple[Step,
         ]
         return (Step("key", key.options | {"ends": names}) if names and len(varied) <= 2 else key,)
     telling = [a.name for a in attributes if a in main or a.kind not in ("text", "price", "category", "gender", "link")]
-    return Step("topk", {"attributes": telling}), key
+    # Keys find nearly all the duplicates of people with several details, so there the search keeps to a fixed total.
+    k = round(_NEIGHBOURS_IN_ALL / max(traits.rows, 1))
+    tapers = k < _USUAL_NEIGHBOURS and traits.has_people and len(varied) > 2 and not traits.linking
+    return Step("topk", {"attributes": telling} | ({"k": k, "budget": 200 * k} if tapers else {})), key

@@ -33,6 +33,7 @@ class Traits:
 
     names: Sequence[Name]  # one for each type of row, the main one first
     slid: Sequence[Attribute] = ()  # what has slid into the main name, and is read with it
+    rows: int = 0
     small: bool = False  # enough to afford dearer measures
     linking: bool = False
     crowded: bool = False  # whether one name is so common that rarity says nothing
