@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 from attrs import evolve, frozen
 
+import barm_textkit as textkit
 from barm_core import Input, Mask, Plan, PositioningMatrix, Statistics, load, stack
 
 from .sampling import flat_text
@@ -67,8 +68,10 @@ def _runs_by_name(pools: Sequence[Input], plan: Plan) -> pl.DataFrame:
     def names(source: int) -> pl.DataFrame:
         headers = [header for name in plan.naming for header in plan.sources[source].columns.get(name, ())]
         texts = [flat_text(pools[source], header) for header in headers]
-        joined = pl.concat_str(texts or [pl.lit(None, pl.String)], ignore_nulls=True)
-        letters = joined.str.head(60).str.to_lowercase().str.replace_all(r"\W", "")
+        joined = pl.select(pl.concat_str(texts or [pl.lit(None, pl.String)], ignore_nulls=True)).to_series()
+        letters = textkit.rewritten(
+            joined, lambda part: part.str.head(60).str.to_lowercase().str.replace_all(r"\W", "")
+        )
         return pl.select(name=letters).with_row_index("member").with_columns(source=source).filter(pl.col("name") != "")
 
     ordered = pl.concat(map(names, range(len(pools)))).sort("name", "member", "source").with_row_index("place")

@@ -49,7 +49,7 @@ def _passed_over(result: Result, chosen: Mask) -> tuple[pl.Series, pl.Series]:
 def _best_partners(result: Result, chosen: Mask, wanted: Mask, scores: Floats) -> pl.DataFrame:
     """Each chosen `row` with its best `partner` among the wanted pairs. Of equals, the id that sorts first."""
     pairs = result.resolution.compared
-    places = np.flatnonzero((chosen[pairs.left] | chosen[pairs.right]) & wanted)
+    places = np.flatnonzero(pairs.passes(lambda left, right: chosen.take(left) | chosen.take(right)) & wanted)
     places = places[(labels := result.constraints.verdicts(pairs[places])) != 0]
     score = np.where(labels[labels != 0] == 1, 1, scores[places])
     row, partner = np.r_[pairs.left[places], pairs.right[places]], np.r_[pairs.right[places], pairs.left[places]]

@@ -101,6 +101,9 @@ def _find(
     for pair in range(len(left)):
         textkit.look_ahead(offsets, tokens, left, pair)
         textkit.look_ahead(offsets, tokens, right, pair)
+        coming = right[min(pair + 2, len(right) - 1)]
+        for place in range(offsets[coming], min(offsets[coming + 1], offsets[coming] + _MOST_WORDS)):
+            textkit.prefetch(outlines, tokens[place])
         base, count = np.uint64(bounds[2 * pair]), 0
         for side in range(2):
             text = right[pair] if side else left[pair]
