@@ -114,8 +114,10 @@ ORACLES = {
 
 @pytest.mark.parametrize("name", ORACLES)
 def test_agrees_with_another_library(name):
-    expected = [[ORACLES[name](a, b) for b in TEXTS] for a in TEXTS]
-    np.testing.assert_allclose(square(name, TEXTS), expected, atol=1e-6)
+    expected = np.array([[ORACLES[name](a, b) for b in TEXTS] for a in TEXTS])
+    # At a Jaro of exactly 0.7, rounding decides whether a library adds Winkler's bonus.
+    clear = ~(np.isclose(square("jaro", TEXTS), 0.7) & (name == "jaro_winkler"))
+    np.testing.assert_allclose(square(name, TEXTS)[clear], expected[clear], atol=1e-6)
 
 
 def idf(counts):
