@@ -25,6 +25,7 @@ from .cli.jobs import check_command as check_command
 from .cli.jobs import job_options as job_options
 from .cli.jobs import progress_bars as progress_bars
 from .contracts.calibration import Calibration as Calibration
+from .contracts.calibration import Correction as Correction
 from .contracts.cells import OR as OR
 from .contracts.cells import leaves as leaves
 from .contracts.coded import Coded as Coded

@@ -17,7 +17,7 @@ import numpy as np
 from .errors import BarmError, without_passwords
 
 Location = str | os.PathLike[str]
-ARCHIVE_VERSION = 1
+ARCHIVE_VERSION = 2  # from which a model may hold a correction
 
 private_inputs: dict[Path, list[os.stat_result]] = {}  # for each output, its inputs that not everyone may read
 

@@ -262,6 +262,13 @@ class MatchingMatrix:
     def __getitem__(self, chosen: Any) -> Self:
         return evolve(self, values=self.values.T[:, chosen].T, positions=self.positions[chosen])
 
+    def with_priors(self) -> Self:
+        """Without the columns whose meaning only labels can tell."""
+        kept = [place for place, column in enumerate(self.columns) if column.prior != Prior(0, 0, 0)]
+        if len(kept) == len(self.columns):
+            return self
+        return evolve(self, values=self.values[:, kept], columns=tuple(self.columns[place] for place in kept))
+
     def prior_log_odds(self) -> Floats:
         """What the columns' priors alone say of each pair."""
         return self._prior_log_odds.copy()

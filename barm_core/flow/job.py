@@ -16,7 +16,7 @@ from ..contracts.table import Table
 from ..io.inputs import Input, read_all
 from ..io.labels import Labels
 from ..plugins import registry
-from .block import block_with, with_labelled
+from .block import block_with, widened, with_labelled
 from .budget import Budget, budget_for
 from .cluster import resolve
 from .compare import Comparer
@@ -117,7 +117,7 @@ class Flow:
             return run_stages(_InMemory(self, blocking), self.plan, self.options.model)
 
     def clustered(self, comparer: Comparer, model: Model, blocking: BlockingMatrix, scores: Floats) -> Run:
-        constraints = self.constraints.inferring(model.calibration.duplicate_odds)
+        constraints = model.constraining(self.constraints)
         if rule_blockers(self.plan):
             check_rules(self.table, self.plan, constraints)
             constraints = evolve(constraints, with_rules=True)
@@ -139,7 +139,11 @@ class _InMemory:
     scores: Floats = field(init=False)
 
     def block(self) -> None:
-        self.blocking = with_labelled(self.flow.block() if self.given is None else self.given, self.flow.constraints)
+        self.blocking = self.flow.block() if self.given is None else self.given
+        if not self.flow.options.model:
+            plan, self.blocking = widened(self.flow.plan, self.blocking, self.flow.constraints)
+            self.flow = evolve(self.flow, plan=plan)
+        self.blocking = with_labelled(self.blocking, self.flow.constraints)
         if ruled := block_with(rule_blockers(self.flow.plan), self.flow.table):
             check_rules(self.flow.table, self.flow.plan, self.flow.constraints)  # before the long work
             self.blocking = BlockingMatrix.union(self.blocking, *ruled)

@@ -2,14 +2,15 @@
 
 from typing import Self
 
-from attrs import asdict, field, frozen
+import numpy as np
+from attrs import asdict, evolve, field, frozen
 
 from ..basics.arrays import Floats, probability
 from ..basics.errors import blame
 from ..basics.storage import Location, load_archive, save_archive
 from ..basics.structuring import structure
 from ..contracts.calibration import Calibration
-from ..contracts.constraints import disagreeing, same_by_rule
+from ..contracts.constraints import Constraints, disagreeing, same_by_rule
 from ..contracts.matrices import MatchingMatrix
 from ..contracts.plan import Plan
 from ..contracts.statistics import Statistics
@@ -39,6 +40,12 @@ class Model:
         scores[same_by_rule(matching.positions)] = 1
         return scores
 
+    def constraining(self, constraints: Constraints) -> Constraints:
+        """With its own duplicate odds for the sources of which its plan declares nothing."""
+        undeclared = [source.duplicates is None for source in self.plan.sources]
+        declared = tuple(np.where(undeclared, np.nan, constraints.duplicate_odds).tolist())
+        return evolve(constraints, duplicate_odds=declared).inferring(self.calibration.duplicate_odds)
+
     def save(self, path: Location) -> None:
         """A value can be guessed from its hash, so none is counted that is rare, or that may be one entity's own."""
         check_outputs([path], self.origins)
@@ -46,7 +53,8 @@ class Model:
             "plan": self.plan.to_toml(),
             "statistics": self.statistics.dump(fewest=max(_COMMON, self.largest_entity + 1)),
             "matcher": self.matcher.dump() if self.calibration.trust else None,
-            "calibration": asdict(self.calibration),
+            "calibration": asdict(self.calibration, filter=lambda part, _: part.name != "correction"),
+            "correction": self.calibration.correction.dump() if self.calibration.correction else None,
         }
         save_archive(path, "model", content)
 
@@ -58,9 +66,9 @@ class Model:
         if saved["matcher"] is not None:
             with blame("record matcher", plan.record_matcher.plugin):
                 matcher.restore(saved["matcher"])
-        return cls(
-            plan,
-            Statistics.restore(saved["statistics"]),
-            matcher,
-            structure(saved["calibration"], Calibration, str(path)),
-        )
+        calibration = structure(saved["calibration"], Calibration, str(path))
+        if saved.get("correction") is not None:
+            trainer = registry.load_for("trainer", plan.trainer, "restore")
+            with blame("trainer", plan.trainer.plugin):
+                calibration = evolve(calibration, correction=trainer.restore(saved["correction"]))
+        return cls(plan, Statistics.restore(saved["statistics"]), matcher, calibration)

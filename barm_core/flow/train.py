@@ -1,5 +1,6 @@
 """Training: from a sample of M to a model."""
 
+import logging
 from collections.abc import Callable
 from functools import partial
 
@@ -10,6 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from ..basics.arrays import Mask, Rows
 from ..basics.errors import blame
+from ..contracts.calibration import Calibration
 from ..contracts.constraints import Constraints
 from ..contracts.matrices import BlockingMatrix, MatchingMatrix, PositioningMatrix
 from ..contracts.plan import Plan
@@ -34,7 +36,20 @@ def train(plan: Plan, matching: MatchingMatrix, statistics: Statistics, constrai
         threadpool_limits(1),
     ):
         calibration = trainer.train(matching, matcher, clusterer, evolve(constraints, threshold=0.5))
-    return Model(plan, statistics, matcher, calibration)
+    return Model(_less_overturned(plan, constraints.duplicate_odds, calibration), statistics, matcher, calibration)
+
+
+def _less_overturned(plan: Plan, declared: tuple[float, ...], calibration: Calibration) -> Plan:
+    """Without what it declares of duplicates, where the trainer has found that the labels contradict it."""
+    sources = list(plan.sources)
+    for place, (source, given, found) in enumerate(zip(sources, declared, calibration.duplicate_odds, strict=False)):
+        if source.duplicates is not None and given != found:
+            sources[place] = evolve(source, duplicates=None)
+            said = "yes" if source.duplicates else "no"
+            logging.getLogger("barm").warning(
+                f"your labels contradict --duplicates {said} for table {place + 1}, so the run follows the labels"
+            )
+    return evolve(plan, sources=tuple(sources))
 
 
 def on_own_rows(sample: MatchingMatrix, constraints: Constraints) -> tuple[MatchingMatrix, Constraints]:

@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     import polars as pl
     from numpy.typing import NDArray
 
-    from ..contracts.matrices import PositioningMatrix
-    from ..contracts.plan import Attribute, Comparison, Plan
+    from ..contracts.matrices import BlockingMatrix, PositioningMatrix
+    from ..contracts.plan import Attribute, Comparison, Plan, Step
     from ..contracts.statistics import Statistics
     from ..flow.budget import Budget
     from ..flow.options import Options
@@ -73,6 +73,11 @@ def barm_kinds() -> Collection[str] | None:
 @hookspec
 def barm_presets() -> dict[str, Callable[[Plan], Plan]] | None:
     """Offer presets by name. Each turns the inferred plan into its own."""
+
+
+@hookspec(firstresult=True)
+def barm_wider_blocker(plan: Plan, candidates: BlockingMatrix, matches: BlockingMatrix) -> Step | None:
+    """Name a blocker to add, if the plan's candidates lack too many of the labelled matches."""
 
 
 @hookspec

@@ -62,23 +62,31 @@ class Names(Dedupe):
 KINDS = {"matches.csv": Link, "clusters.csv": Dedupe, "mentions.csv": Names}
 
 
-def measure(data, answers, every, scratch):
-    """F1 with no labels, with the learner's, and with random ones."""
-    dataset = data.read()
-    learner, asked, drawn = Learner(dataset), *(Session(dataset, scratch / name) for name in ("a.csv", "b.csv"))
+def judged(data, dataset, pair):
+    return pair, "match" if data.matches(*dataset.ids.gather(pair)) else "non-match"
 
-    def judged(pair):
-        return pair, "match" if data.matches(*dataset.ids.gather(pair)) else "non-match"
 
+def answered(data, dataset, scratch, answers, every):
+    """The run with no labels, and the file of the answers to the learner."""
+    learner, asked = Learner(dataset), Session(dataset, scratch / "asked.csv")
     unaided = learner.refit(asked.answers)
     for number in range(answers):
         if not number % every:
             learner.refit(asked.answers)
         if pair := learner(asked.answers):
-            asked.answer(*judged(pair), asked=True)
+            asked.answer(*judged(data, dataset, pair), asked=True)
+    return unaided, asked.path
+
+
+def measure(data, answers, every, scratch):
+    """F1 with no labels, with the learner's, and with random ones."""
+    dataset = data.read()
+    (unaided, asked), drawn = answered(data, dataset, scratch, answers, every), Session(dataset, scratch / "drawn.csv")
     pairs = unaided.blocking[np.random.default_rng(0).permutation(len(unaided.blocking))[:answers]]
-    drawn.answer_all(map(judged, zip(pairs.left.tolist(), pairs.right.tolist(), strict=True)))
-    return [data.f1(unaided), *(data.f1(data.read(labels=each.path).job.run()) for each in (asked, drawn))]
+    drawn.answer_all(
+        judged(data, dataset, pair) for pair in zip(pairs.left.tolist(), pairs.right.tolist(), strict=True)
+    )
+    return [data.f1(unaided), *(data.f1(data.read(labels=path).job.run()) for path in (asked, drawn.path))]
 
 
 if __name__ == "__main__":

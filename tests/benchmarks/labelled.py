@@ -9,7 +9,7 @@ cut into parts, and each part is judged without any label that names one of its 
 gap between score and share of matches, in ten bins, over the pairs that score 0.05 or more.
 
 `tables` takes the folders of accuracy.py, and labels samples of the compared pairs as users might pick them. Each F1
-counts the labelled pairs too, as the user's result does. The logistic model with the same labels stands beside it.
+counts the labelled pairs too, as the user's result does.
 """
 
 import argparse
@@ -109,7 +109,7 @@ def on_tables(folder, size, written):
     print(f"{folder.name:24}no labels {unaided:5.1f}", end="", flush=True)
     for name, sample in samples(compared_pairs(folder, result), size).items():
         labels = sample.select(*IDS, "label")
-        print(f"  {name} {run(labels=labels)[1]:5.1f} ({run(labels=labels, matcher='logistic')[1]:.1f})", end="")
+        print(f"  {name} {run(labels=labels)[1]:5.1f}", end="")
     print(flush=True)
 
 

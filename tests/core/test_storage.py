@@ -54,8 +54,8 @@ def test_an_archive_is_refused_if_newer_cut_short_pickled_or_of_another_kind(tmp
 
 @pytest.mark.parametrize(
     "options",
-    [{"model": STORED / "model-1.barm"}, {"plan": STORED / "plan-1.toml"}, {"blocks": STORED / "blocks-1.npz"}],
-    ids=lambda options: next(iter(options)),
+    [{path.name.partition("-")[0]: path} for path in sorted(STORED.iterdir())],
+    ids=lambda options: next(iter(options.values())).name,
 )
 def test_each_stored_format_still_opens(options, books, book_f1):
     assert book_f1(barm.link(*books, **options).pairs) > 0.95

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
+from attrs import evolve
 
 import barm_core as barm
 
@@ -93,25 +94,21 @@ def test_bad_pairs_get_one_line(cli, books, pairs, output, said):
     assert [path.read_text() for path in Path().iterdir()] == [pairs]
 
 
-@pytest.mark.parametrize(
-    ("matches", "others", "options", "matcher"),
-    [
-        (30, 270, {}, "boosted"),
-        (29, 900, {}, "logistic"),
-        (150, 149, {}, "logistic"),
-        (150, 900, {"matcher": "logistic"}, "logistic"),
-    ],
-)
-def test_the_plan_follows_the_labels(books, truth, matches, others, options, matcher):
-    labels = pl.concat([truth.filter(label=1)[:matches], truth.filter(label=0)[:others]])
-    plan = barm.infer_plan(*books, labels=labels, **options)
-    assert plan.record_matcher.plugin == matcher
-    assert (plan == barm.infer_plan(*books)) == (matcher == "logistic")
+@pytest.mark.parametrize(("count", "compares_more"), [(1, False), (30, True), (1200, True)])
+def test_labels_add_comparisons_and_leave_the_rest_of_the_plan(books, truth, count, compares_more):
+    plan, unaided = barm.infer_plan(*books, labels=truth[:count]), barm.infer_plan(*books)
+    assert evolve(plan, comparisons=plan.comparisons[: len(unaided.comparisons)]) == unaided
+    assert (plan != unaided) == compares_more
     assert barm.Plan.from_toml(plan.to_toml()) == plan
 
 
+def test_boosted_trees_learn_from_the_labels(books, truth, book_f1):
+    result = barm.link(*books, labels=truth[:1200], matcher="boosted:trees=100,rate=0.2")
+    assert result.plan.trainer.plugin == "supervised"
+    assert book_f1(result.pairs) >= book_f1(barm.link(*books).pairs)
+
+
 def test_many_labels_beat_none(books, taught, book_f1):
-    assert taught.plan.record_matcher.plugin == "boosted"
     assert book_f1(taught.pairs) >= book_f1(barm.link(*books).pairs)
 
 
@@ -135,5 +132,4 @@ def test_many_labels_in_deduplication(people, groups):
     labels = pairs.with_columns(label=pl.Series([person[one] == person[other] for one, other in pairs.rows()]))
     result = barm.dedupe(records, labels=labels)
     expected = groups(people.rename({"person": "cluster"}))
-    assert result.plan.record_matcher.plugin == "boosted"
     assert len(groups(result.entities) & expected) > 0.98 * len(expected)

@@ -7,23 +7,24 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from barm_core import Budget, Input, Options, Plan, Statistics, hookimpl
+from barm_core import BlockingMatrix, Budget, Input, Options, Plan, Statistics, Step, hookimpl
 
 from .columns import find_id
 from .kinds import kind_of
-from .labelled import for_many_labels, labels_suffice
+from .labelled import for_labels
 from .memory import check_reading, estimate
 from .planning import write_plan
 from .presets import paper
 from .priors import KINDS
 from .sampling import lowest_rows
 from .spellings import standardise
+from .widening import wider_blocker
 
 
 @hookimpl(trylast=True)
 def barm_plan(inputs: Sequence[Input], options: Options, linking: bool) -> Plan:
-    plan = write_plan(inputs, options, linking)
-    return for_many_labels(plan, linking) if labels_suffice(options) else plan
+    rows = sum(given.frame.height for given in inputs)
+    return for_labels(write_plan(inputs, options, linking), options, rows, linking)
 
 
 @hookimpl(trylast=True)
@@ -52,6 +53,11 @@ def barm_kinds() -> set[str]:
 @hookimpl
 def barm_presets() -> dict[str, Callable[[Plan], Plan]]:
     return {"paper": paper}
+
+
+@hookimpl(trylast=True)
+def barm_wider_blocker(plan: Plan, candidates: BlockingMatrix, matches: BlockingMatrix) -> Step | None:
+    return wider_blocker(plan, candidates, matches)
 
 
 @hookimpl

@@ -81,8 +81,13 @@ class Dataset:
 
     def job_with(self, labels: barm.Labels) -> barm.Job:
         """The job afresh, as the command line would plan it with these labels."""
-        options = asdict(self.job.options, recurse=False) | {"labels": labels}
-        return barm.Job.of(*self.job.inputs, linking=self.table.linking, **options)
+        return barm.Job.of(*self.job.inputs, **self._options(labels))
+
+    def plan_with(self, labels: barm.Labels) -> barm.Plan:
+        return barm.infer_plan(*self.job.inputs, **self._options(labels))
+
+    def _options(self, labels: barm.Labels) -> dict[str, Any]:
+        return asdict(self.job.options, recurse=False) | {"labels": labels, "linking": self.table.linking}
 
     def write(self, result: barm.Result, path: Path) -> None:
         """What `barm link`, `barm dedupe` or `barm mentions` would write."""

@@ -3,7 +3,8 @@
 import threading
 from typing import NamedTuple
 
-from attrs import Factory, define, evolve, field
+import polars as pl
+from attrs import define, evolve, field
 
 import barm_core as barm
 
@@ -19,7 +20,6 @@ Pair = tuple[int, int]
 
 
 class _Fit(NamedTuple):
-    job: barm.Job
     answers: Answers
     result: barm.Result
     questions: dict[str, Pool]  # by kind
@@ -33,7 +33,6 @@ class Learner:
     pool: Pool | None = None
     candidates: barm.BlockingMatrix | None = None
     _latest: _Fit | None = field(default=None, init=False)
-    _job: barm.Job = field(default=Factory(lambda self: self.dataset.job, takes_self=True), init=False)
     _probes: Probes | None = field(default=None, init=False)
     _posed: dict[Pair, tuple[str, bool]] = field(factory=dict, init=False)  # its kind, and whether the run matched it
     _unaided: barm.Rows | None = field(default=None, init=False)  # each row's entity without any answer
@@ -66,14 +65,6 @@ class Learner:
         """Run the job with these answers, unless the last refit did. Other threads may go on asking meanwhile."""
         return self._fitted(answers).result
 
-    def follow(self, plan: barm.Plan) -> None:
-        """Refit under these steps from now on. A plan with other columns would need other rows, and is passed over."""
-        with self._refitting:
-            own = self._job.plan
-            if plan != own and (plan.attributes, plan.sources) == (own.attributes, own.sources):
-                self._job = self._job.following(plan)
-                self.candidates = self.candidates if plan.blockers == own.blockers else None
-
     def changes(self, answers: Answers) -> Changes:
         """What these answers change in the result. It waits for a refit, and once for a run without them."""
         entities = self.refit(answers).resolution.entities
@@ -92,20 +83,29 @@ class Learner:
 
     def _fitted(self, answers: Answers) -> _Fit:
         with self._refitting:
-            if not (fit := self._latest) or fit.answers is not answers or fit.job is not self._job:
-                job = evolve(self._job, constraints=answers.constraining(self._job.constraints))
+            if not (fit := self._latest) or fit.answers is not answers:
+                job = self._job(answers)
                 if self.candidates is None:
                     self.candidates = job.block()
                 result = job.run(self.candidates)
                 if answers.given.is_empty():
                     self._unaided = result.resolution.entities
                 self._latest = fit = _Fit(
-                    self._job, answers, result, self._questions(result, answers) if self.pool is None else {}
+                    answers, result, self._questions(result, answers) if self.pool is None else {}
                 )
             return fit
 
+    def _job(self, answers: Answers) -> barm.Job:
+        """With the comparisons that a run with these labels would be given."""
+        job, ids = self.dataset.job, self.dataset.ids
+        if not answers.given.is_empty():
+            ends = {"left_id": ids.gather(answers.given["low"]), "right_id": ids.gather(answers.given["high"])}
+            labels = barm.Labels(answers.given.select("verdict", origin=pl.lit("user"), **ends))
+            job = job.following(evolve(job.plan, comparisons=self.dataset.plan_with(labels).comparisons))
+        return evolve(job, constraints=answers.constraining(job.constraints))
+
     def _questions(self, result: barm.Result, answers: Answers) -> dict[str, Pool]:
-        constraints = answers.constraining(self._job.constraints).inferring(result.model.calibration.duplicate_odds)
+        constraints = result.constraints
         in_doubt = UncertaintySampling.of(result.resolution, result.plan.clusterer, constraints, answers).questions()
         self._probes = self._probes or Probes.of(self.dataset, result.blocking)
         return {IN_DOUBT: Pool(in_doubt), **self._probes.questions(result.resolution)}

@@ -22,8 +22,6 @@ from .session import LABELS, Session
 
 Pair = tuple[int, int]
 
-_REPLAN_EVERY = 50  # labels. A planner may choose other steps when there are more of them
-
 
 def _lower_priority() -> None:
     """Refits must not slow the next question. Only on Linux has a thread a priority of its own."""
@@ -40,7 +38,6 @@ class LabellingLoop:
     _asked: Pair | None = field(default=None, init=False)
     _earlier: list[Pair | None] = field(factory=list, init=False)  # the question that stood at each step
     _changes: Changes | None = field(default=None, init=False)
-    _planned: tuple[Learner, int] = field(init=False)
     _unseparated: Dataset = field(init=False)  # in which identical records always share a row
     _separated: frozenset[str] = field(default=frozenset(), init=False)
     _said: set[object] = field(factory=set, init=False)
@@ -48,7 +45,7 @@ class LabellingLoop:
     _behind: ThreadPoolExecutor = field(factory=partial(ThreadPoolExecutor, 1, initializer=_lower_priority), init=False)
 
     def __attrs_post_init__(self) -> None:
-        self._unseparated, self._planned = self.session.dataset, (self.learner, 0)
+        self._unseparated = self.session.dataset
         self._catch_up()
 
     def __enter__(self) -> Self:
@@ -171,10 +168,7 @@ class LabellingLoop:
     def _refit(self) -> None:
         try:
             with self._lock:
-                learner, answers, labels = self.learner, self.session.answers, self.session.labels
-            if (planned := (learner, labels.pairs.height // _REPLAN_EVERY)) != self._planned:
-                self._planned = planned
-                learner.follow(self._unseparated.job_with(labels).plan)
+                learner, answers = self.learner, self.session.answers
             self._changes = learner.changes(answers)
         except Exception as error:  # on this thread it would otherwise go unseen
             logging.getLogger("barm").warning("your answers are saved, but the model could not learn them: %s", error)

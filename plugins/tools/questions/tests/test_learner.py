@@ -3,10 +3,9 @@
 import numpy as np
 import polars as pl
 import pytest
-from attrs import evolve
 
 import barm_core as barm
-from barm_questions import Answers, Dataset, LabellingLoop, Learner, Pool, Session
+from barm_questions import Answers, Dataset, Learner, Pool, Session
 from barm_questions.bandit import IN_DOUBT, promise
 from barm_questions.probes import LOOK_ALIKE, SURE_MATCH, UNCOMPARED, Probes
 from barm_questions.uncertainty import UncertaintySampling
@@ -87,6 +86,7 @@ def test_a_refit_is_the_run_with_the_labels_file_and_the_questions_come_to_an_en
     assert Dataset.read(FIRMS, labels=session.path).job.constraints.asked.tolist() == [True] * len(asked)
     assert session.answers.constraining(barm.Constraints()).asked.all()
     plain = barm.dedupe(pl.DataFrame(FIRMS), labels=session.path)
+    assert learner.result.plan == plain.plan != dataset.job.plan
     assert np.array_equal(learner.result.resolution.entities, plain.resolution.entities)
     assert learner.result.resolution.scores == pytest.approx(plain.resolution.scores)
 
@@ -126,14 +126,3 @@ def test_a_kind_of_probe_is_pursued_while_it_contradicts_the_run_and_dropped_whe
     in_doubt = promise(IN_DOUBT, [True, False] * 10)
     assert promise(IN_DOUBT, []) >= promise(LOOK_ALIKE, []) > in_doubt > promise(LOOK_ALIKE, [False] * 3)
     assert promise(LOOK_ALIKE, [False] * 3 + [True] * 2) > in_doubt
-
-
-def test_the_loop_takes_up_the_plan_that_a_run_with_its_labels_would_have(tmp_path, monkeypatch):
-    dataset = Dataset.read(FIRMS)
-    stricter = evolve(dataset.job.plan, threshold=0.9)
-    monkeypatch.setattr("barm_questions.loop._REPLAN_EVERY", 1)
-    monkeypatch.setattr(Dataset, "job_with", lambda self, labels: self.job.following(stricter))
-    with LabellingLoop(Session(dataset, tmp_path / "labels.csv"), Learner(dataset)) as loop:
-        loop.answer(loop.question(), "match")
-        loop._behind.submit(lambda: None).result()
-        assert loop.result().constraints.threshold == 0.9

@@ -12,6 +12,7 @@ from attrs import evolve, frozen
 
 from barm_core import Column, Floats, MatchingMatrix, Model, Table, log_odds, probability
 
+FROM_LABELS = "Your labels on other pairs"
 _ORDERS = 32  # each is also taken backwards, which makes the mean exact where comparisons interact two at a time
 
 
@@ -31,7 +32,7 @@ class Part:
 
 @frozen
 class Term:
-    """The log odds that a column adds, or the columns together, or the records' other candidates."""
+    """The log odds that a column adds, or the columns together, or the labels, or the records' other candidates."""
 
     name: str
     weight: float
@@ -58,6 +59,11 @@ class Evidence:
     @classmethod
     def of(cls, pair: MatchingMatrix, model: Model) -> Self:
         """The evidence on a matrix of one pair."""
+        if model.calibration.correction:
+            calibration = evolve(model.calibration, correction=None)
+            uncorrected = cls.of(pair.with_priors(), evolve(model, calibration=calibration))
+            learnt = float(model.calibration.log_odds(pair, model.matcher)[0]) - uncorrected.log_odds
+            return evolve(uncorrected, terms=(*uncorrected.terms, Term(FROM_LABELS, learnt)))
         start, weights = _shapley(pair, model)
         parts = [
             Part(column, None if np.isnan(similarity) else similarity, weight)

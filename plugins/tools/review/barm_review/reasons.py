@@ -9,7 +9,7 @@ from attrs import frozen
 from barm_core import PositioningMatrix, Result, Rows, in_other_words, probability, same_by_rule, values_to_agree
 from barm_questions import shortened
 
-from .evidence import Evidence
+from .evidence import FROM_LABELS, Evidence
 from .neighbourhood import Neighbourhood
 from .records import Record, Records
 
@@ -112,6 +112,8 @@ class PairOutcome:
                 if self.compared
                 else "Other records join them."
             )
+        if self._taught > 0:
+            return "They are like other pairs that are labelled a match."
         alike, unlike = self._columns(1), self._columns(-1)
         outweighs = f", which outweighs the difference in {unlike}" if unlike else ""
         return f"They are alike in {alike}{outweighs}." if alike else f"They are alike as a whole{outweighs}."
@@ -122,6 +124,8 @@ class PairOutcome:
         if self._conflict:
             return f"They differ in {self._conflict[0]}, which must agree."
         if self._label is None and not self._look_alike:
+            if self._taught < 0:
+                return "They look alike, but so do other pairs that are labelled a non-match."
             alike, unlike = self._columns(1), self._columns(-1)
             if unlike:
                 return f"They differ in {unlike}{f', which outweighs their likeness in {alike}' if alike else ''}."
@@ -165,6 +169,13 @@ class PairOutcome:
         parts = (part for term in self.alone.terms for part in term.parts)
         lost_to_rivals = min(sum(part.weight for part in parts if part.is_margin), 0)
         return bool(probability(np.array(self.alone.log_odds - lost_to_rivals)) >= self.threshold)
+
+    @cached_property
+    def _taught(self) -> float:
+        """The log odds that labels on other pairs add, if those take the pair across the threshold. Otherwise 0."""
+        learnt = sum(term.weight for term in self.alone.terms if term.name == FROM_LABELS)
+        before, after = probability(self.alone.log_odds - np.array([learnt, 0])) >= self.threshold
+        return learnt if before != after else 0.0
 
     @cached_property
     def _conflict(self) -> tuple[str, str, str] | None:

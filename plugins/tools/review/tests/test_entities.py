@@ -42,15 +42,6 @@ def test_for_the_identical_records_that_are_shown_as_one(tmp_path, side):
     assert linked(session, *tables) == [{"by", "b2y", "cz", "c2z"}, {"by", "by2", "cz", "cz2"}][side]
 
 
-def test_the_many_labels_of_a_split_and_a_merge_leave_the_plan_alone(tmp_path):
-    table = {"id": list(range(80)), "name": [f"Leonor Fairbrass {number}" for number in range(80)]}
-    session, _ = start_session(tmp_path, table)
-    session.regroup(split(session.answers, range(40), range(20)) + merge(session.answers, range(40, 80)))
-    assert barm.infer_plan(table, labels=session.path) == barm.infer_plan(table)
-    one_by_one = pl.read_csv(session.path).remove(origin="inferred").drop("origin")
-    assert barm.infer_plan(table, labels=one_by_one).record_matcher.plugin == "boosted"
-
-
 def test_the_lists_of_entities(tmp_path):
     session, _ = start_session(tmp_path, {"id": list("abcdef"), "name": list("uvwxyz")})
     table = session.dataset.table

@@ -2,9 +2,10 @@
 
 from attrs import evolve, field, frozen, validators
 
-from barm_core import Calibration, Clusterer, Constraints, MatchingMatrix, RecordMatcher
+from barm_core import Calibration, Clusterer, Constraints, Correction, MatchingMatrix, RecordMatcher, State
 
-from .answers import fitted_to_answers
+from .answers import Answers
+from .assumptions import revised
 from .clusters import FromClusters
 from .duplicates import duplicate_odds
 from .rivals import FromRivals, sides_with_one_partner
@@ -15,13 +16,34 @@ from .vetoes import with_tested_vetoes
 class SelfTaught:
     """Labels the pairs that it is sure of, fits the matcher, and repeats for `rounds`.
 
-    The user's labels replace its own, and each weighs as much as `label_weight` of them.
+    The user's labels replace its own, and each weighs as much as `label_weight` of them. They also test what it
+    assumes, and correct what it ends with.
     """
 
     rounds: int = field(default=4, validator=validators.gt(0))
     label_weight: float = field(default=1, validator=validators.gt(0))
 
     def train(
+        self, matching: MatchingMatrix, matcher: RecordMatcher, clusterer: Clusterer, constraints: Constraints
+    ) -> Calibration:
+        if not constraints.labelled or not (answers := Answers.among(matching.positions, clusterer, constraints)):
+            return self._self_trained(matching, matcher, clusterer, constraints)
+        from .correction import GaussianProcess  # SciPy is slow to import, and only labels need it
+
+        def train(assumed: MatchingMatrix, duplicates: tuple[float, ...]) -> Calibration:
+            return self._self_trained(assumed, matcher, clusterer, evolve(constraints, duplicate_odds=duplicates))
+
+        weighed = matching.with_priors()
+        calibration = revised(train, weighed, matcher, constraints.duplicate_odds, answers)
+        odds, duplicates = calibration.log_odds(weighed, matcher), calibration.duplicate_odds
+        return evolve(calibration, correction=GaussianProcess.fit(matching, odds, answers, duplicates))
+
+    def restore(self, state: State) -> Correction:
+        from .correction import GaussianProcess
+
+        return GaussianProcess(**state)
+
+    def _self_trained(
         self, matching: MatchingMatrix, matcher: RecordMatcher, clusterer: Clusterer, constraints: Constraints
     ) -> Calibration:
         tested, pairs = with_tested_vetoes(matching), matching.positions
@@ -55,5 +77,4 @@ class SelfTaught:
         # Temperature scaling: a matcher that saw only clear cases is too sure of itself.
         scale = 1 - calibration.trust * (1 - labeller.confidence)
         shift = calibration.shift - calibration.trust * labeller.caution(scale * odds) / scale
-        calibration = evolve(calibration, shift=shift, scale=scale)
-        return fitted_to_answers(calibration, matching, matcher, clusterer, constraints)
+        return evolve(calibration, shift=shift, scale=scale)

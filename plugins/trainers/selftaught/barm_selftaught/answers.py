@@ -1,87 +1,82 @@
-"""The user's labels as observations: a Bayesian logistic regression that starts from the self-trained run.
+"""The user's labels, set against what a run would have said of the same pairs."""
 
-    log odds of a label = slope * firmness + shift + tilt . evidence
-
-A pair's firmness is the cut up to which the run keeps it in one entity. The slope, the shift and the tilt have normal
-priors, whose width is chosen by marginal likelihood: labels that fit the run move it little, and labels that
-contradict it are believed.
-"""
+from typing import Self
 
 import numpy as np
-from attrs import evolve
+from attrs import evolve, frozen
 
 from barm_core import (
-    Calibration,
     Clusterer,
     Constraints,
     Floats,
     Mask,
-    MatchingMatrix,
     PositioningMatrix,
-    RecordMatcher,
+    WeighingClusterer,
+    components,
     in_parallel,
+    log_odds,
     probability,
     weigh_and_cluster,
 )
 
+from .ranking import Places
+
 _CUTS = np.arange(-4.0, 4.1)  # the log odds at which the pairs are clustered
-_FEWEST = 10  # labels
-_SLOPE = 0.9  # of the true log odds against the firmness
-_SLOPE_SPREAD, _SHIFT_SPREAD, _TILT_SPREAD = 0.3, 0.5, 0.8  # prior standard deviations, at the narrowest
-_WIDTHS = 1, 2, 4
-_PICKED_SPREAD = 5.0  # of the shift that only reflects how the labels were picked
-_FLATTEST = 0.1  # the odds are never turned upside down
-_LEAST_SPREAD = 0.1  # keeps a column that hardly varies among the doubtful pairs from swinging all the others
+_HOPELESS = -5.5  # log odds below which a pair has no say in any other
+_FOLDS = 5
+_OUTBID = 8.0  # the most log odds that a pair loses to its rivals, since a rival's label may be wrong
 
 
-def fitted_to_answers(
-    calibration: Calibration,
-    matching: MatchingMatrix,
-    matcher: RecordMatcher,
-    clusterer: Clusterer,
-    constraints: Constraints,
-) -> Calibration:
-    """The calibration under which the odds move towards the labels.
+@frozen(eq=False)
+class Answers:
+    """The labelled `places` among the `pairs`, and which of them are `matches`.
 
-    Unless a learner asked for them, labels may have been picked for their answer, as in a list of known matches. Such
-    labels share a shift of their own, which is not applied.
+    Unless a learner asked for it, a label may have been `picked` for its answer, as in a list of known matches.
     """
-    if len(constraints.labels) < _FEWEST:
-        return calibration
-    pairs, odds = matching.positions, calibration.log_odds(matching, matcher)
-    verdicts = constraints.verdicts(pairs)
-    asked = constraints.asked if constraints.asked.any() else np.zeros(len(constraints.labels))
-    picked = evolve(constraints, labels=np.where(asked, 0.0, 1.0)).verdicts(pairs)
-    firmness = _firmness(pairs, odds, clusterer, evolve(constraints, labelled=None, labels=np.empty(0)))
-    used = (np.abs(firmness) < len(_CUTS) / 2) | ~np.isnan(verdicts)
-    verdicts, picked, odds, firmness = verdicts[used], picked[used], odds[used], firmness[used]
-    labelled = ~np.isnan(verdicts)
 
-    # Only what sets a pair apart from others of the same odds may tilt them.
-    doubt = probability(firmness) * probability(-firmness)
-    line, evidence = np.column_stack([np.ones(len(odds)), odds]), _evidence(matching[used])
-    usual = np.linalg.lstsq(line * np.sqrt(doubt)[:, None], evidence * np.sqrt(doubt)[:, None])[0]
-    unusual = evidence - line @ usual
-    spread = np.sqrt(np.average(unusual**2, axis=0, weights=doubt))
-    units = _TILT_SPREAD / (spread + _LEAST_SPREAD) / np.maximum(np.linalg.norm(spread / (spread + _LEAST_SPREAD)), 1)
+    pairs: PositioningMatrix
+    clusterer: Clusterer
+    places: Places
+    matches: Mask
+    picked: Mask
 
-    general = np.column_stack([firmness * _SLOPE_SPREAD, np.full(len(odds), _SHIFT_SPREAD), unusual * units])[labelled]
-    of_picking = np.column_stack([picked * _PICKED_SPREAD, picked * firmness])[labelled]
-    offsets, labels = _SLOPE * firmness[labelled], verdicts[labelled]
-    fits = {width: _posterior(np.hstack([width * general, of_picking]), offsets, labels) for width in _WIDTHS}
-    width = max(fits, key=lambda width: fits[width][1] - 2 * np.log(width))  # a width's prior is 1 / width**2
-    weights = width * fits[width][0][: general.shape[1]]
-    weights = weights[1:] / max(_SLOPE + weights[0] * _SLOPE_SPREAD, _SLOPE)  # in the run's own log odds
-    tilt = weights[1:] * units
-    offset, slope = usual @ tilt
-    scale = calibration.scale * max(float(1 - slope), _FLATTEST)
-    shift = calibration.shift + float(weights[0] * _SHIFT_SPREAD - offset) / scale
-    tilt = (tilt / scale).reshape(-1, 2) + (calibration.tilt or 0)
-    return evolve(calibration, scale=scale, shift=shift, tilt=tuple(map(tuple, tilt.tolist())))
+    @classmethod
+    def among(cls, pairs: PositioningMatrix, clusterer: Clusterer, constraints: Constraints) -> Self:
+        verdicts = constraints.verdicts(pairs)
+        places = np.flatnonzero(~np.isnan(verdicts))
+        asked = constraints.asked if constraints.asked.any() else np.zeros(len(constraints.labels), bool)
+        picked = evolve(constraints, labels=np.where(asked, 0.0, 1.0)).verdicts(pairs[places]) == 1
+        return cls(pairs, clusterer, places, verdicts[places] == 1, picked)
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+    def expected(self, odds: Floats, duplicate_odds: tuple[float, ...]) -> Floats:
+        """Each labelled pair's log odds without its label, once its rivals or its cluster have had their say."""
+        pairs, near = self.pairs, odds > _HOPELESS
+        near[self.places] = True
+        groups = components(len(pairs.table), pairs.left[near], pairs.right[near])[pairs.left]
+        kept = np.flatnonzero(near & np.isin(groups, groups[self.places]))
+        own, constraints = np.searchsorted(kept, self.places), Constraints(duplicate_odds=duplicate_odds)
+        if not (pairs.table.linking and isinstance(self.clusterer, WeighingClusterer)):
+            return _firmness(pairs[kept], odds[kept], self.clusterer, constraints)[own]
+        # Cross-fitting: a pair's rivals keep their labels, but for those in its own fold.
+        weighed, folds = np.empty(len(self)), np.arange(len(self)) % _FOLDS
+        for fold in np.unique(folds):
+            rest = folds != fold
+            others = evolve(constraints, labelled=pairs[self.places[rest]], labels=1.0 * self.matches[rest])
+            weighed[~rest] = self.clusterer.weigh(pairs[kept], probability(odds[kept]), others)[own[~rest]]
+        return np.maximum(log_odds(weighed), np.minimum(odds[self.places], 0) - _OUTBID)
+
+    def one_sidedness(self, expected: Floats) -> float:
+        """From 0 if the picked labels of doubtful pairs go both ways, to 1 if they all have one answer."""
+        doubt = probability(expected) * probability(-expected) * self.picked
+        share = (doubt @ self.matches + 0.05) / (doubt.sum() + 0.1)
+        return float((2 * share - 1) ** 6)
 
 
 def _firmness(pairs: PositioningMatrix, odds: Floats, clusterer: Clusterer, constraints: Constraints) -> Floats:
-    """The cut up to which each pair stays in one entity. Unlike its odds, this knows of its rivals and its cluster."""
+    """The cut up to which each pair stays in one entity. Unlike its odds, this knows of its cluster."""
 
     def together(cut: float) -> Mask:
         return pairs.within(weigh_and_cluster(clusterer, pairs, probability(odds - cut), constraints)[1])
@@ -91,24 +86,3 @@ def _firmness(pairs: PositioningMatrix, odds: Floats, clusterer: Clusterer, cons
     beyond = np.where(np.abs(firmness) == len(_CUTS) / 2, np.maximum(odds * np.sign(firmness) - np.abs(firmness), 0), 0)
     firmness += np.sign(firmness) * beyond
     return firmness
-
-
-def _evidence(matching: MatchingMatrix) -> Floats:
-    """For each pair, each column's agreement and its conflict."""
-    parts = [column.evidence(scores) for column, scores in zip(matching.columns, matching.values.T, strict=True)]
-    return np.column_stack([part for both in parts for part in both])
-
-
-def _posterior(features: Floats, offsets: Floats, labels: Floats) -> tuple[Floats, float]:
-    """The likeliest weights under a standard normal prior, and the log marginal likelihood by Laplace's method."""
-    from scipy.optimize import minimize  # slow to import, and only labels need it
-
-    def surprise(weights: Floats) -> tuple[float, Floats]:
-        odds = offsets + features @ weights
-        loss = np.sum(np.logaddexp(0, odds) - labels * odds) + weights @ weights / 2
-        return float(loss), features.T @ (probability(odds) - labels) + weights
-
-    best = minimize(surprise, np.zeros(features.shape[1]), jac=True, method="L-BFGS-B")
-    chances = probability(offsets + features @ best.x)
-    curvature = features.T * (chances * (1 - chances)) @ features + np.eye(features.shape[1])
-    return best.x, float(-best.fun - np.linalg.slogdet(curvature)[1] / 2)

@@ -27,7 +27,7 @@ class PseudoLabels:
 
     @classmethod
     def of(cls, matching: MatchingMatrix, clusterer: Clusterer, constraints: Constraints) -> Self:
-        plain, pairs, teacher = _with_priors(matching), matching.positions, Logistic()
+        plain, pairs, teacher = matching.with_priors(), matching.positions, Logistic()
         unlabelled = evolve(constraints, labelled=None, labels=np.empty(0))  # or their bias would pass into the guesses
         calibration = SelfTaught().train(plain, teacher, clusterer, unlabelled)
         pairwise = probability(calibration.log_odds(plain, teacher))
@@ -59,9 +59,3 @@ def _bias(chances: Floats, labelled: Mask, unaided: Floats, linking: bool) -> fl
         unevenness = float(np.ptp([log_share(1.0 * (band == place + 1)) for place in range(len(_BANDS))]))
         bias = min(max(bias, -unevenness), unevenness)
     return bias - min(max(bias, -_OWN_ERROR), _OWN_ERROR)
-
-
-def _with_priors(matching: MatchingMatrix) -> MatchingMatrix:
-    """Self-teaching starts from the priors, so it has no use for a column without one."""
-    kept = [place for place, column in enumerate(matching.columns) if column.prior.agreement or column.prior.conflict]
-    return evolve(matching, values=matching.values[:, kept], columns=tuple(matching.columns[place] for place in kept))
