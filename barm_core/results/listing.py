@@ -2,8 +2,9 @@
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
-from ..basics.arrays import Floats
+from ..basics.arrays import Floats, Mask, Rows
 from ..contracts.matrices import PositioningMatrix
 from ..contracts.table import Table
 from ..flow.run import Run
@@ -13,14 +14,17 @@ from .row_scores import RowScores
 
 def list_members(run: Run, scores: RowScores, flags: pl.Series) -> pl.DataFrame:
     """Each input row's `cluster`, numbered from 1 in order of appearance, with its `score` and `review`."""
-    table = run.comparer.table
-    row = table.members["row"].to_numpy()
-    member, entity, mean = np.arange(len(row), dtype=np.int32), run.resolution.entities.take(row), scores.mean.take(row)
-    first = np.full(len(table), len(row), np.int32)
-    np.minimum.at(first, entity, member)
-    head = np.where(np.isnan(mean), member, first.take(entity))
-    columns = np.cumsum(head == member).take(head), pl.Series(mean, nan_to_null=True).round(4), flags.gather(row)
-    return pl.DataFrame(dict(zip(ROW_COLUMNS, columns, strict=True)))
+    row = run.comparer.table.members["row"].to_numpy()
+    score = pl.Series(scores.mean.take(row), nan_to_null=True).round(4)
+    cluster = _numbered(run.resolution.entities.take(row), score.is_null().to_numpy())
+    return pl.DataFrame(dict(zip(ROW_COLUMNS, (cluster, score, flags.gather(row)), strict=True)))
+
+
+def _numbered(entities: Rows, is_alone: Mask) -> NDArray[np.int64]:
+    members, first = np.arange(len(entities), dtype=np.int32), np.full(len(entities), len(entities), np.int32)
+    np.minimum.at(first, entities, members)
+    head = np.where(is_alone, members, first[entities])
+    return np.cumsum(head == members)[head]
 
 
 def scored_matches(run: Run, scores: RowScores) -> tuple[PositioningMatrix, Floats]:

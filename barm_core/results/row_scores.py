@@ -22,7 +22,7 @@ class RowScores:
 
     @classmethod
     def of(cls, run: Run) -> Self:
-        resolution, scores, own = run.resolution, run.scores, np.where(run.copies_match, run.copy_scores, np.nan)
+        resolution, scores, copied = run.resolution, run.scores, np.flatnonzero(run.copies_match)
         pairs, inside, rows = resolution.compared, np.flatnonzero(resolution.matched), len(resolution.entities)
 
         def best_of(places: np.ndarray) -> Floats:
@@ -32,9 +32,13 @@ class RowScores:
             np.maximum.at(best, pairs.right[places], alone)
             return best
 
-        ends, within = np.concatenate([pairs.left[inside], pairs.right[inside]]), np.tile(scores[inside], 2)
-        total = np.bincount(ends, within, rows) + np.nan_to_num(own)
-        with np.errstate(invalid="ignore"):
-            mean = total / (np.bincount(ends, minlength=rows) + ~np.isnan(own))
+        def mean_of(places: np.ndarray) -> Floats:
+            ends = np.concatenate([pairs.left[places], pairs.right[places], copied])
+            total = np.bincount(ends, np.concatenate([scores[places], scores[places], run.copy_scores[copied]]), rows)
+            with np.errstate(invalid="ignore"):
+                return total / np.bincount(ends, minlength=rows)
+
+        mean, best = mean_of(inside), best_of(inside)
+        best[copied] = np.maximum(best[copied], run.copy_scores[copied])
         close = ~resolution.matched & ((resolution.pairwise >= run.constraints.near_miss) | (scores == 1))
-        return cls(mean, np.fmax(best_of(inside), own), best_of(np.flatnonzero(close)))
+        return cls(mean, best, best_of(np.flatnonzero(close)))

@@ -14,10 +14,11 @@ def flag_rows(result: Result) -> pl.Series:
     scores, threshold = result.row_scores, result.constraints.threshold
     alone = np.isnan(scores.mean)
     reasons = [~alone & _has_equal_rival(result), _is_weak(scores.mean, threshold)]
-    flags = _FLAGS.gather(np.select([*reasons, alone & (scores.rival > 0)], [1, 2, 3]))
+    flags, codes = _FLAGS, np.select([*reasons, alone & (scores.rival > 0)], [1, 2, 3]).astype(np.uint32)
     if (is_passed_over := alone & (scores.rival >= threshold)).any():
-        return flags.scatter(*_passed_over(result, is_passed_over))
-    return flags
+        rows, fates = _passed_over(result, is_passed_over)
+        flags, codes[rows] = pl.concat([flags, fates], rechunk=True), len(flags) + np.arange(len(rows))
+    return flags.gather(codes)
 
 
 def flag_matches(result: Result, pairs: PositioningMatrix, scores: Floats) -> pl.Series:
