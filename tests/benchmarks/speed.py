@@ -4,10 +4,10 @@
     python tests/benchmarks/speed.py LARGE --only run --only stages
 
 A folder holds records.csv and clusters.csv, or left.csv, right.csv and matches.csv. The rival's command is given the
-folder and an output file, and runs in turn with ours. Commands are timed once, as whole processes, so their first
-use after installing includes compiling; those that wait for a person are timed until they first do. The other
-sections run in one process each. Columns are wall seconds, CPU seconds and, for a process, its peak memory. The exit
-status is 1 if a command has no recipe here or fails.
+folder and an output file, and runs in turn with ours. Commands are timed once, as whole processes, so their first use
+after installing includes compiling; those that wait for a person are timed until they first do. `serial` gives the
+share of a run that only one core can work on. The other sections run in one process each. Columns are wall seconds,
+CPU seconds and, for a process, its peak memory. The exit status is 1 if a command has no recipe here or fails.
 """
 
 import argparse
