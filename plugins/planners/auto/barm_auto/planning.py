@@ -19,6 +19,7 @@ from .worth import Verdicts, is_in_question, is_serial
 
 SMALL = 150_000  # rows up to which a search for nearest neighbours takes only a few seconds
 _USUAL_NEIGHBOURS, _NEIGHBOURS_IN_ALL = 10, 500_000
+_TITLE_WORDS = 6  # of a long title that are keys, where no search for neighbours makes up for the others
 _LINK_THRESHOLD = 0.4  # so that one of two equally good partners, who score 0.5 each at most, is kept and flagged
 MOST_ATTRIBUTES, MOST_KEYS = 100, 12
 
@@ -152,6 +153,8 @@ def _blockers(attributes: dict[Attribute, Group], traits: Traits) -> tuple[Step,
         key = Step("key", key.options | {"initials": firms})
     varied = [a for a in keys if attributes[a].variety > FEW]
     if not traits.small:
+        if any(a.kind == "title" and _mostly_longer(attributes[a], _TITLE_WORDS) for a in main):
+            key = Step("key", key.options | {"rarest": _TITLE_WORDS})
         # With so few values to agree on, one slip would hide a record, so the names' ends are keys too.
         # In deduplication the ends of long texts add pairs and no matches.
         names = [
@@ -165,3 +168,7 @@ def _blockers(attributes: dict[Attribute, Group], traits: Traits) -> tuple[Step,
     k = round(_NEIGHBOURS_IN_ALL / max(traits.rows, 1))
     tapers = k < _USUAL_NEIGHBOURS and traits.has_people and len(varied) > 2 and not traits.linking
     return Step("topk", {"attributes": telling} | ({"k": k, "budget": 200 * k} if tapers else {})), key
+
+
+def _mostly_longer(group: Group, words: int) -> bool:
+    return 2 * (group.sample.str.count_matches(" ") >= words).sum() > len(group.sample)

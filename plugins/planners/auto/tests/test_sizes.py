@@ -20,3 +20,10 @@ def test_names_alone_keep_all_their_neighbours():
     table = people(100_000)
     del table["city"]
     assert "k" not in barm.infer_plan(table).blockers[0].options
+
+
+@pytest.mark.parametrize(("rows", "words", "rarest"), [(150_001, 7, 6), (150_001, 6, 4), (1000, 7, 4)])
+def test_long_titles_give_more_keys_where_no_neighbours_are_sought(rows, words, rarest):
+    titles = [" ".join(each) for each in people(words * rows)["city"].reshape(rows, words)]
+    step = barm.infer_plan({"title": titles}).blockers[-1]
+    assert barm.load("blocker", step.plugin, **step.options).rarest == rarest
