@@ -33,13 +33,12 @@ SPOILT = [
     ("dblp-acm", "false veto", veto("authors")),
     ("fodors-zagats", "false veto", veto("type")),
     ("cora", "false veto", veto("venue")),
-    ("febrl3", "false veto", veto("suburb")),
-    ("abt-buy", "wrong kind", {"kind": {"price": "identifier"}}),
-    ("amazon-google", "wrong kind", {"kind": {"price": "quantity"}}),
-    ("dblp-acm", "wrong kind", {"kind": {"authors": "identifier"}}),
-    ("fodors-zagats", "wrong kind", {"kind": {"type": "generation"}}),
-    ("cora", "wrong kind", {"kind": {"venue": "generation"}}),
-    ("febrl4", "wrong kind", {"kind": {"suburb": "generation"}}),
+    ("abt-buy", "wrong kind", {"kind": "description=identifier"}),
+    ("abt-buy", "wrong kind", {"kind": "price=birth_date"}),
+    ("abt-buy", "wrong kind", {"kind": "name=person_name"}),
+    ("amazon-google", "wrong kind", {"kind": "price=pages"}),
+    ("amazon-google", "wrong kind", {"kind": "price=key"}),
+    ("autofj-hospital", "wrong kind", {"kind": "title=person_name"}),
     ("dblp-acm", "narrow blocker", {"blocker": "sorted_neighbourhood:attributes=authors,window=3"}),
     ("febrl3", "narrow blocker", {"blocker": "key:attributes=postcode", "feedback": "none"}),
 ]
@@ -59,11 +58,10 @@ if __name__ == "__main__":
             continue
         folder = arguments.data / name
         data = next(kind for file, kind in KINDS.items() if (folder / file).exists())(folder)
-        sound, job = data.f1(data.read().job.run()), data.read().job
-        plan = barm.infer_plan(*job.inputs, **options)
+        sound = data.f1(data.read().job.run())
         with tempfile.TemporaryDirectory() as scratch:
-            unaided, labels = answered(data, data.read(plan=plan), Path(scratch), arguments.answers, arguments.every)
-            spoilt, mended = data.f1(unaided), data.f1(data.read(plan=plan, labels=labels).job.run())
+            unaided, labels = answered(data, data.read(**options), Path(scratch), arguments.answers, arguments.every)
+            spoilt, mended = data.f1(unaided), data.f1(data.read(**options, labels=labels).job.run())
         shares += [(mended - spoilt) / (sound - spoilt)] if (is_spoilt := sound - spoilt >= LEAST_LOSS) else []
         won = f"{shares[-1]:10.0%}" if is_spoilt else ""
         print(f"{name:18}{fault:18}{sound:8.1f}{spoilt:8.1f}{mended:8.1f}{won}", flush=True)

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from .probes import LOOK_ALIKE, SURE_MATCH, UNCOMPARED
+from .probes import LOOK_ALIKE, SURE_MATCH, UNCOMPARED, VETOED
 
 IN_DOUBT = "in doubt"
 
 _RECENT, _REMEMBERED = 20, 3  # answers to questions in doubt, and to probes
 _LEAST_IN_DOUBT = 0.4  # these are chosen by the pairs at stake, and teach even where they confirm the run
 # A confident mistake is seldom alone, so finding one is worth more. Finding a pair that was never compared is not.
-_WORTH = {LOOK_ALIKE: 2.0, SURE_MATCH: 2.0, UNCOMPARED: 1.0}
+_WORTH = {LOOK_ALIKE: 2.0, SURE_MATCH: 2.0, VETOED: 1.5, UNCOMPARED: 1.0}
 
 
 def promise(kind: str, contradicted: Sequence[bool]) -> float:

@@ -107,5 +107,5 @@ class Learner:
     def _questions(self, result: barm.Result, answers: Answers) -> dict[str, Pool]:
         constraints = result.constraints
         in_doubt = UncertaintySampling.of(result.resolution, result.plan.clusterer, constraints, answers).questions()
-        self._probes = self._probes or Probes.of(self.dataset, result.blocking)
+        self._probes = self._probes or Probes.of(self.dataset, result.blocking, result.comparer)
         return {IN_DOUBT: Pool(in_doubt), **self._probes.questions(result.resolution)}

@@ -44,7 +44,7 @@ class Advice(NamedTuple):
         if not recent:
             return cls(False, f"After {RECENT} answers you will see here whether more are likely to help.")
         count = sum(recent)
-        found = f"{count or 'None'} of your last {len(recent)} answers corrected the run"
+        found = f"Of your last {len(recent)} answers, {count or 'none'} corrected the run"
         if len(recent) < RECENT:
             return cls(False, f"Answers that corrected the run: {count} of {len(recent)}. It is too early to stop.")
         if count > 1:

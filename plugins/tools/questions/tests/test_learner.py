@@ -7,7 +7,7 @@ import pytest
 import barm_core as barm
 from barm_questions import Answers, Dataset, Learner, Pool, Session
 from barm_questions.bandit import IN_DOUBT, promise
-from barm_questions.probes import LOOK_ALIKE, SURE_MATCH, UNCOMPARED, Probes
+from barm_questions.probes import LOOK_ALIKE, SURE_MATCH, UNCOMPARED, VETOED, Probes
 from barm_questions.uncertainty import UncertaintySampling
 
 SURE = 0.999
@@ -118,8 +118,16 @@ def test_probes_find_what_a_run_is_sure_of_and_wrong_about(kind):
     resolution = barm.ResolutionMatrix(
         compared, np.array(list(scores.values())), barm.components(4, joined.left, joined.right)
     )
-    first = Probes.of(dataset, compared).questions(resolution)[kind].pairs.row(0)
+    first = Probes.of(dataset, compared, dataset.job.comparer(compared)).questions(resolution)[kind].pairs.row(0)
     assert set(first) == ({a, c} if kind == SURE_MATCH else {a, b})
+
+
+def test_a_pair_that_would_match_but_for_a_veto_is_probed():
+    veto = barm.Comparison("same_value", ("city",), barm.Prior(agreement=0, conflict=30))
+    dataset = Dataset.read(FIRMS | {"city": ["Leeds", "Bath", "York", "York"]}, measure=[veto])
+    result = dataset.job.run()
+    (pair,) = Probes.of(dataset, result.blocking, result.comparer).questions(result.resolution)[VETOED].pairs.rows()
+    assert set(dataset.ids.gather(pair)) == {"a", "b"}
 
 
 def test_a_kind_of_probe_is_pursued_while_it_contradicts_the_run_and_dropped_when_it_does_not():

@@ -12,7 +12,7 @@ from attrs import evolve, frozen
 
 from barm_core import Column, Floats, MatchingMatrix, Model, Table, log_odds, probability
 
-FROM_LABELS = "Your labels on other pairs"
+FROM_LABELS = "Your labels"
 _ORDERS = 32  # each is also taken backwards, which makes the mean exact where comparisons interact two at a time
 
 

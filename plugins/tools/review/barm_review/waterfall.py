@@ -6,7 +6,7 @@ from attrs import frozen
 
 from barm_questions import shortened
 
-from .evidence import Evidence, Term
+from .evidence import FROM_LABELS, Evidence, Term
 from .wording import signed, strength
 
 _LONGEST = 300  # characters shown of a value
@@ -25,6 +25,8 @@ class Line:
     @property
     def measures(self) -> str:
         """What each comparison adds, the weightiest first."""
+        if self.term.name == FROM_LABELS:
+            return "What they say of pairs like this one"
         if not self.term.parts:
             return "Each record's candidates compete for it"
         totals: dict[str, float] = {}

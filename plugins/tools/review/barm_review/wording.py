@@ -22,7 +22,7 @@ def share(fraction: float) -> str:
 
 def likelihood(score: float) -> str:
     never_certain = share(min(max(score, 1e-9), 1 - 1e-9))
-    return f"By the evidence on this pair alone, the chance that they are the same is {never_certain}."
+    return f"By the evidence, the chance that they are the same is {never_certain}."
 
 
 def signed(weight: float) -> str:

@@ -24,7 +24,7 @@ def page(chromium):
     """A tab. The test fails if a script on it does, or if it loads anything from elsewhere or against its policy."""
     page, faults = chromium.new_page(), []
     page.set_default_timeout(20_000)
-    page.on("pageerror", faults.append)
+    page.on("pageerror", lambda error: faults.append(error))
     page.on("console", lambda said: "Content Security Policy" in said.text and faults.append(said.text))
     page.on("request", lambda asked: asked.url.startswith("http://127.0.0.1:") or faults.append(asked.url))
     yield page
