@@ -24,6 +24,7 @@ from .ranking import Places
 _CUTS = np.arange(-4.0, 4.1)  # the log odds at which the pairs are clustered
 _HOPELESS = -5.5  # log odds below which a pair has no say in any other
 _FOLDS = 5
+_FEW = 5  # labels that agree with the run, as a pseudo-count
 _OUTBID = 8.0  # the most log odds that a pair loses to its rivals, since a rival's label may be wrong
 
 
@@ -72,7 +73,22 @@ class Answers:
         """From 0 if the picked labels of doubtful pairs go both ways, to 1 if they all have one answer."""
         doubt = probability(expected) * probability(-expected) * self.picked
         share = (doubt @ self.matches + 0.05) / (doubt.sum() + 0.1)
-        return float((2 * share - 1) ** 6)
+        return float((2 * share - 1) ** 4)
+
+    def contrariness(self, expected: Floats) -> float:
+        """From 0 to 1, how far the picked labels seem to be a list of the run's mistakes, which is no sample.
+
+        A run is seldom wrong about a fifth of the pairs that it is sure of, or half of those where it leans one way.
+        """
+        wrong, sureness = self.matches != (expected > 0), np.abs(expected)
+        sure, leaning = self.picked & (sureness > 2), self.picked & (sureness > 0.5) & (sureness < 4)
+        shares = [wrong[kind].sum() / (kind.sum() + _FEW) for kind in (sure, leaning)]
+        excess = max(shares[0] / 0.2, shares[1] / 0.5)
+        return float(1 - 1 / (1 + excess**8))
+
+    def weights(self, expected: Floats) -> Floats:
+        """How far each label speaks for other pairs."""
+        return np.where(self.picked, (1 - self.one_sidedness(expected)) ** 2 * (1 - self.contrariness(expected)), 1)
 
 
 def _firmness(pairs: PositioningMatrix, odds: Floats, clusterer: Clusterer, constraints: Constraints) -> Floats:

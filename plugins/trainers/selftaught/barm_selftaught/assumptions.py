@@ -43,8 +43,12 @@ class _Run:
 
     @cached_property
     def bias(self) -> float:
-        """The log likelihood that one-sided labels can fake. Known matches alone favour whatever matches more."""
-        return self.answers.one_sidedness(self.expected) * len(self.answers)
+        """The log likelihood that picked labels can fake. Known matches alone favour whatever matches more."""
+        return self.answers.one_sidedness(self.expected) * len(self.answers) + self.contrary_bias
+
+    @cached_property
+    def contrary_bias(self) -> float:
+        return self.answers.contrariness(self.expected) * int(self.answers.picked.sum())
 
     def misfit(self, expected: Floats) -> float:
         """The labels' negative log likelihood, at the best slope and shift: those are no reason to revise."""
@@ -70,9 +74,13 @@ def revised(
     for _ in range(_MOST_REVISIONS):
         hypotheses = [*_other_duplicates(run, declared), *_lighter_priors(run, matcher)]
         misfit, assumed, duplicates = min(hypotheses, key=lambda each: each[0], default=(np.inf, matching, declared))
-        if misfit > (1 - _COST_SHARE) * run.misfit(run.expected) - _COST:
+        if misfit > (needed := (1 - _COST_SHARE) * run.misfit(run.expected) - _COST):
             break
-        run = run_under(assumed, duplicates)
+        trial = run_under(assumed, duplicates)
+        if trial.misfit(trial.expected) > needed:  # a hypothesis only estimates what self-training will make of it
+            run = run_under(run.matching, run.calibration.duplicate_odds)
+            break
+        run = trial
     return _for_priors_of(matching, run)
 
 
@@ -114,10 +122,11 @@ def _lighter_priors(run: _Run, matcher: RecordMatcher) -> Iterator[Hypothesis]:
             if (weight := getattr(column.prior, part)) <= _HEAVY or not evidence.any():
                 continue
             # A prior that is wrong at all is mostly void. One-sided labels cannot show that it is not.
-            for share, cost in ((_VOID, run.bias), (_LIGHTER, 1.5)):
+            for share, cost in ((_VOID, run.bias), (_LIGHTER, 1.5 + run.contrary_bias)):
                 lighter = evolve(column, prior=evolve(column.prior, **{part: share * weight}))
                 assumed = evolve(run.matching, columns=(*columns[:place], lighter, *columns[place + 1 :]))
-                misfit = run.misfit(run.expected - (1 - share) * effect * (evidence > 0))
+                # Slips that pass say nothing of values that differ outright, so only those count.
+                misfit = run.misfit(run.expected - (1 - share) * effect * (evidence > 0.5))
                 yield misfit + cost, assumed, run.calibration.duplicate_odds
 
 

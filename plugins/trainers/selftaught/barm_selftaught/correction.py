@@ -23,7 +23,7 @@ _SLOPE = 0.8  # of the true log odds against the run's
 _SHIFT_SPREAD, _LINEAR_SPREAD, _LOCAL_SPREAD = 0.7, 1.0, 2.0  # prior standard deviations in log odds, at 100 labels
 _GROWTH = 0.18  # the local spread grows with this power of the number of labels
 _FEW = 5  # labels at which all the spreads are halved
-_PICKED_SPREADS = 12.0, 3.0  # of the shift and the slope that only reflect how the labels were picked
+_PICKED_SPREADS = 12.0, 1.0  # of the shift and the slope that only reflect how the labels were picked
 _REACH = 1.5  # the distance at which the kernel falls to 1 / e. A doubtful pair lies about 1 from their centre
 _LANDMARKS = 400
 _LEAST_SPREAD = 0.1  # keeps a score that hardly varies among the doubtful pairs from swinging all the others
@@ -60,7 +60,8 @@ class GaussianProcess(NamedTuple):
         general = trust * np.column_stack([*general, _kernel(features, landmarks) @ whitening])
         picking = np.column_stack([np.full(len(answers), answers.one_sidedness(expected)), expected])
         dense = np.column_stack([general, picking * _PICKED_SPREADS * answers.picked[:, None]]).astype(np.float32)
-        weights = _ridge(dense, trust * word_features(labelled.positions, words), expected, answers.matches)
+        sparse = trust * word_features(labelled.positions, words)
+        weights = _ridge(dense, sparse, expected, answers.matches, answers.weights(expected))
         weights *= trust / _SLOPE  # in the run's own log odds
         shift, linear, local, _, by_word = np.split(weights, np.cumsum([1, len(centre), len(landmarks), 2]))
         by_score, by_landmark = (each.astype(np.float32) for each in (_LINEAR_SPREAD * linear, whitening @ local))
@@ -113,14 +114,14 @@ def _kernel(features: Scores, landmarks: Scores) -> Scores:
     return np.exp(distances, out=distances)
 
 
-def _ridge(dense: Scores, sparse: "csr_array[np.float64]", offsets: Floats, matches: Mask) -> Floats:
+def _ridge(dense: Scores, sparse: "csr_array[np.float64]", offsets: Floats, matches: Mask, counts: Floats) -> Floats:
     """The likeliest weights of both sets of features in a logistic regression, under a standard normal prior."""
     split = dense.shape[1]
 
     def loss(weights: Floats) -> tuple[float, Floats]:
         odds = offsets + dense @ weights[:split].astype(np.float32) + sparse @ weights[split:]
-        errors = probability(odds) - matches
+        errors = counts * (probability(odds) - matches)
         slope = np.append(errors.astype(np.float32) @ dense, np.asarray(errors @ sparse)) + weights
-        return float(np.sum(np.logaddexp(0, odds) - matches * odds) + weights @ weights / 2), slope
+        return float(counts @ (np.logaddexp(0, odds) - matches * odds) + weights @ weights / 2), slope
 
     return minimize(loss, np.zeros(split + sparse.shape[1]), jac=True, method="L-BFGS-B", options={"ftol": 1e-6}).x

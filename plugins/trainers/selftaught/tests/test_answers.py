@@ -90,5 +90,7 @@ def test_the_fit_is_a_ridge_logistic_regression():
     rng = np.random.default_rng(0)
     features = rng.normal(size=(200, 5))
     labels = rng.random(200) < barm.probability(features.sum(axis=1))
-    weights = _ridge(features[:, :3].astype(np.float32), csr_array(features[:, 3:]), np.zeros(200), labels)
+    weights = _ridge(
+        features[:, :3].astype(np.float32), csr_array(features[:, 3:]), np.zeros(200), labels, np.ones(200)
+    )
     assert weights == pytest.approx(LogisticRegression(fit_intercept=False).fit(features, labels).coef_[0], abs=0.01)
