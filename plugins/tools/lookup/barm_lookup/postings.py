@@ -157,7 +157,7 @@ def _search(
     """The rare keys make a shortlist, which is then looked up under the others. `sums` holds a zero per record."""
     k = nearest.shape[1]
     touched, cosines = np.empty(_BUDGET + 2 * _ALWAYS * _LONGEST, np.int32), np.empty(k, np.float32)
-    listed, estimates = np.empty(2 * k, np.int32), np.empty(2 * k, np.float32)
+    listed, estimates, cursors = np.empty(2 * k, np.int32), np.empty(2 * k, np.float32), np.empty(2 * k, np.int64)
     for asker in range(len(nearest)):
         key, count, read = bounds[asker], 0, 0
         while key < bounds[asker + 1]:
@@ -165,30 +165,38 @@ def _search(
             if read > _BUDGET and key - bounds[asker] >= _ALWAYS:
                 break
             for part in range(2):
-                for entry in parts[part][spans[key, part, 0] : spans[key, part, 1]][-_LONGEST:]:
-                    touched[count] = row = np.int32(entry & _ROW)
+                entries, weight, end = parts[part], weights[key], spans[key, part, 1]
+                for at in range(max(spans[key, part, 0], end - _LONGEST), end):
+                    touched[np.uint64(count)] = row = np.uint32(entries[np.uint64(at)] & _ROW)
                     count += sums[row] == 0
-                    sums[row] += weights[key]
+                    sums[row] += weight
             key += 1
         estimates[:], cosines[:] = 0, 0
-        for row in touched[:count]:
+        for at in range(count):
+            row = np.uint32(touched[at])
             if sums[row] / lengths[row] > estimates[-1]:
-                textkit.keep_best(listed, estimates, row, sums[row] / lengths[row])
+                textkit.keep_best(listed, estimates, touched[at], sums[row] / lengths[row])
             sums[row] = 0
-        for place in range(min(count, len(listed))):
-            row, cosine = listed[place], estimates[place]
-            for common in range(key, bounds[asker + 1]):
-                for part in range(2):
-                    entries = parts[part][spans[common, part, 0] : spans[common, part, 1]]
-                    cosine += _holds(entries, row) * weights[common] / lengths[row]
-            if cosine > cosines[-1]:
-                textkit.keep_best(nearest[asker], cosines, row, cosine)
+        rows = listed[: min(count, len(listed))]
+        for common in range(key, bounds[asker + 1]):
+            for part in range(2):
+                entries, start, end = parts[part], spans[common, part, 0], spans[common, part, 1]
+                if start < end:
+                    _seek(entries, start, end, rows, cursors)
+                    for place in range(len(rows)):
+                        is_held = np.int32(entries[cursors[place]] & _ROW) == rows[place]
+                        estimates[place] += is_held * weights[common] / lengths[rows[place]]
+        for place in range(len(rows)):
+            if estimates[place] > cosines[-1]:
+                textkit.keep_best(nearest[asker], cosines, rows[place], estimates[place])
 
 
 @textkit.kernel
-def _holds(entries: Entries, row: int) -> bool:
-    low, high = 0, len(entries)
-    while low < high:
-        middle = (low + high) >> 1
-        low, high = (middle + 1, high) if np.int64(entries[middle] & _ROW) < row else (low, middle)
-    return low < len(entries) and bool(np.int64(entries[low] & _ROW) == row)
+def _seek(entries: Entries, start: int, end: int, rows: Rows, cursors: NDArray[np.int64]) -> None:
+    """Where each row is in a span, if it is there. The binary searches take turns, so that their waits overlap."""
+    cursors[:], length = start, end - start
+    while length > 1:
+        half = length >> 1
+        for place in range(len(rows)):
+            cursors[place] += half * (np.int32(entries[np.uint64(cursors[place] + half)] & _ROW) <= rows[place])
+        length -= half
