@@ -21,7 +21,7 @@ import polars as pl
 from distributed import Client
 
 ON_LOOPBACK = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
-SINGLE_THREADED = {"POLARS_MAX_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "POLARS_THP": "1"}
+SINGLE_THREADED = {"POLARS_MAX_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 BARM = sys.executable, "-m", "barm_core", "dedupe"
 
 
