@@ -73,3 +73,14 @@ def test_other_candidates_lead_on_to_the_written_score():
     evidence = weigh(in_pairs, [1, 0, 1, 0, 0]).after_competition(0.5)
     assert (evidence.terms[-1].name, evidence.terms[-1].weight) == ("Other candidates", pytest.approx(-5))
     assert evidence.score == pytest.approx(0.5)
+
+
+def test_what_labels_taught_is_one_term_and_the_terms_give_the_score():
+    names = [f"{thing} {edition}" for thing in ("Atlas Maker", "Ledger Pro", "Paint Box") for edition in ("x", "y")]
+    result = barm.dedupe(
+        {"id": list("abcdef"), "name": names}, labels={"left_id": ["a"], "right_id": ["b"], "label": [0]}
+    )
+    matching = result.comparer.matching(result.blocking[[result.resolution.pairwise.argmax()]])
+    evidence = Evidence.of(matching, result.model)
+    assert (evidence.terms[-1].name, evidence.terms[-1].weight < 0) == ("Your labels", True)
+    assert evidence.score == pytest.approx(result.resolution.pairwise.max(), abs=1e-4)

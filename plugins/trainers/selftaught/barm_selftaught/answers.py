@@ -52,6 +52,10 @@ class Answers:
     def __len__(self) -> int:
         return len(self.places)
 
+    @property
+    def mostly_picked(self) -> bool:
+        return bool(self.picked.mean() > 0.5)
+
     def expected(self, odds: Floats, duplicate_odds: tuple[float, ...]) -> Floats:
         """Each labelled pair's log odds without its label, once its rivals or its cluster have had their say."""
         pairs, near = self.pairs, odds > _HOPELESS

@@ -54,7 +54,7 @@ class _Run:
         """The labels' negative log likelihood, at the best slope and shift: those are no reason to revise."""
         odds = (_SLOPES[:, None, None] * expected + _SHIFTS[:, None]) * np.where(self.answers.matches, 1, -1)
         likelihood = np.log(_SLIPS + (1 - 2 * _SLIPS) * probability(odds)).sum(axis=2)
-        spread = _PICKED_SPREAD if self.answers.picked.mean() > 0.5 else _ASKED_SPREAD
+        spread = _PICKED_SPREAD if self.answers.mostly_picked else _ASKED_SPREAD
         return -float(np.max(likelihood + 2 * np.log(_SLOPES[:, None]) - (_SHIFTS / spread) ** 2 / 2))
 
 
@@ -77,7 +77,8 @@ def revised(
         if misfit > (needed := (1 - _COST_SHARE) * run.misfit(run.expected) - _COST):
             break
         trial = run_under(assumed, duplicates)
-        if trial.misfit(trial.expected) > needed:  # a hypothesis only estimates what self-training will make of it
+        # A hypothesis only estimates the new run. A learner's next questions test that run, but nothing else will.
+        if answers.mostly_picked and trial.misfit(trial.expected) > needed:
             run = run_under(run.matching, run.calibration.duplicate_odds)
             break
         run = trial
