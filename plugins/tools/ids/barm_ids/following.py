@@ -50,7 +50,8 @@ class Trail:
         old = old.with_columns(source=_sources(new, old, previous, [table.name for table in today]))
 
         earlier = _paired(new, old, ["source", "id", "content"])
-        by_id = bool(named) and all(source.id for source in plan.sources) and named <= shared
+        returning = {_plain(plan.sources[at].id or "") for at in old["source"].unique() if at >= 0}
+        by_id = bool(named & shared) and all(source.id for source in plan.sources) and returning <= shared
         by_content = _paired(new, old, ["content"]) if compared else earlier
         # Ids that are given afresh at each export, such as row numbers, follow far fewer rows than their content does.
         if by_id := by_id and bool(2 * np.sum(earlier >= 0) >= np.sum(by_content >= 0)):

@@ -102,6 +102,16 @@ def test_renamed_files_with_the_same_ids(cli):
     assert pl.read_csv("changes.csv").rows() == [("retired", 1, None, 1)]
 
 
+def test_ids_are_still_followed_when_a_table_with_another_id_column_is_added(cli):
+    table(a=0).write_csv("people.csv")
+    cli("dedupe people.csv -o 1.csv")
+    table(a=1).write_csv("people.csv")
+    table()[:20].rename({"id": "record_id"}).write_csv("more.csv")
+    said = cli("dedupe people.csv more.csv --previous 1.csv --changes changes.csv -o 2.csv").output
+    assert "41 of its 41 rows are still here, followed by id" in said
+    assert pl.read_csv("changes.csv").is_empty()
+
+
 def test_a_close_decision_stands_either_way_but_yields_to_a_label_or_clear_evidence():
     today = table(a=0, b=0).with_columns(email=pl.when(id="b").then(None).otherwise("email"))
     model = barm.dedupe(today).model
