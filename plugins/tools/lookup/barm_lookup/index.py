@@ -80,6 +80,11 @@ class Index:
         self, records: Sequence[Record | str], *, top: int | None = None, threshold: float | None = None
     ) -> list[list[Candidate]]:
         """What `lookup` says of each record, many times faster than one by one."""
+        if isinstance(records, str | Mapping) or hasattr(records, "columns"):
+            raise BarmError(
+                f"`lookup_each` takes a list of records, not a {type(records).__name__}; "
+                "use `index.lookup(record)` for one, and `lookup(rows, index)` for a table"
+            )
         check_top(top)
         reference = self.reference
         threshold = reference.model.plan.threshold if threshold is None else Options(threshold=threshold).threshold

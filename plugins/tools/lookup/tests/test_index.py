@@ -5,6 +5,7 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import pandas as pd
 import polars as pl
 import pytest
 
@@ -68,6 +69,12 @@ def test_an_answer_never_depends_on_what_else_is_asked(index, library):
     people = [person | {"email": None} for person in PEOPLE[295:305]] + [{"dob": "04/30/1980"}] * 5 + [ANN] * 3
     for asked, records in (books, titles), (index, people):
         assert asked.lookup_each(records, top=3) == [asked.lookup(record, top=3) for record in records]
+
+
+@pytest.mark.parametrize("asked", [pd.DataFrame([ANN]), pl.DataFrame([ANN]), ANN, "Annabel Okonkwo"])
+def test_headers_and_letters_are_never_taken_for_records(index, asked):
+    with pytest.raises(barm.BarmError, match="takes a list of records"):
+        index.lookup_each(asked)
 
 
 def test_the_scores_are_those_of_a_batch(index):
