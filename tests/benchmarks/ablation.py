@@ -17,7 +17,7 @@ from accuracy import f1
 import barm_core as barm
 import barm_linkage
 from barm_auto import planning, priors, recipes, worth
-from barm_selftaught import clusters, match_rate, pseudo_labels, rivals, vetoes
+from barm_selftaught import clusters, duplicates, match_rate, pseudo_labels, rivals, vetoes
 
 
 def returning(owner, name, value):
@@ -45,12 +45,13 @@ SWITCHES = {
     **{f"the {name} comparison": patch.dict(recipes.RECIPES["further"], {name: []}) for name in ("swapped", "covered")},
     "softening vetoes": unchanged(vetoes, "_softened"),
     "easing objections": unchanged(vetoes, "_eased"),
-    "the valley": returning(match_rate, "_valley", None),
+    "the valley": patch.object(match_rate, "_STEPS", np.zeros(1)),
     "the duplicate rate": returning(match_rate, "_log_duplicate_rate", 0.0),
     "the winners' match rate": returning(rivals.FromRivals, "match_rate", 0.0),
     "the label shift": returning(rivals.FromRivals, "prior_shift", 0.0),
     "caution": returning(rivals.FromRivals, "caution", 0.0),
-    "strays": returning(clusters.FromClusters, "_strays", np.False_),
+    "tight clusters": patch.object(clusters, "_TIGHT", np.inf),
+    "the odds of a lookup": patch.object(duplicates, "_LOOKED_UP", 0.0),
     "learning": patch.object(pseudo_labels, "_FEWEST", np.inf),
     "temperature": patch.object(clusters.FromClusters, "confidence", 1.0),
     "competition": patch.object(barm_linkage, "contested", lambda _, scores, __: scores),

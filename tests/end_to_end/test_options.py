@@ -19,7 +19,7 @@ def test_a_printed_plan_gives_the_same_result_and_an_edit_takes_effect(cli, book
     cli("link", *books, "--plan", "plan.toml", "-o", "planned.csv")
     assert Path("planned.csv").read_bytes() == Path("default.csv").read_bytes()
 
-    Path("plan.toml").write_text(plan.replace("threshold = 0.4", "threshold = 0.999"))
+    Path("plan.toml").write_text(plan.replace("threshold = 0.42", "threshold = 0.999"))
     cli("link", *books, "--plan", "plan.toml", "-o", "strict.csv")
     cli("link", *books, "--threshold", "0.999", "-o", "option.csv")
     assert 0 < len(read("strict.csv")) < len(read("default.csv"))

@@ -134,6 +134,44 @@ def test_many_rows_may_share_a_partner_without_a_doubt(rng):
     assert pairs["review"].count() == 0
 
 
+def test_a_link_finds_every_pair_where_both_tables_repeat_their_entities(rng):
+    rows = [
+        firm | {"company": slip(rng, firm["company"]), "true": place}
+        for place, firm in enumerate(firms(rng, 300))
+        for _ in range(rng.choice([2, 3, 6]))
+    ]
+    rng.shuffle(rows)
+    left, right = pl.DataFrame(rows[::2]), pl.DataFrame(rows[1::2])
+    pairs = barm.link(left.drop("true"), right.drop("true")).pairs
+    ends = [
+        table["true"].gather(pairs[f"{side}_id"].cast(int) - 1) for side, table in (("left", left), ("right", right))
+    ]
+    assert 2 * (ends[0] == ends[1]).sum() / (len(pairs) + len(left.join(right, on="true"))) > 0.95
+
+
+def test_a_crowd_of_look_alikes_is_not_taken_for_the_few_duplicates(rng):
+    names = [f"{name} {trade}" for name in (word(rng) for _ in range(600)) for trade in rng.sample(TRADES, 2)]
+    truth = [*range(len(names)), *range(150)]
+    written = [
+        rng.choice([slip(rng, name), f"{name} Services", name, name]) + rng.choice([" Ltd", " Inc", ""])
+        for name in map(names.__getitem__, truth)
+    ]
+    assert f1(barm.dedupe({"company": written}), truth) > 0.8
+
+
+def test_a_model_number_is_sought_in_the_other_records_title(rng):
+    lines = [f"{word(rng)} {word(rng)} cable" for _ in range(100)]
+    models = [(line, str(number)) for line, number in zip(lines * 3, rng.sample(range(1000, 9999), 300), strict=True)]
+    left = {"title": [line for line, _ in models], "model": [f"x{number}" for _, number in models]}
+    right = {
+        "title": [f"{line} x{number}" for line, number in models],
+        "model": [f"x{n}" + "eu" * (n < "4") for _, n in models],
+    }
+    result = barm.link(left, right)
+    assert (result.pairs["left_id"] == result.pairs["right_id"]).sum() == len(result.pairs) == 300
+    assert ("found_value", ("model",)) in {(each.plugin, each.attributes) for each in result.plan.comparisons}
+
+
 def test_a_table_cut_into_five_files_gives_the_same_entities(rng):
     rows = [
         firm | {"company": slip(rng, firm["company"]), "true": place}

@@ -20,7 +20,7 @@ from .worth import Verdicts, is_in_question, is_serial
 SMALL = 150_000  # rows up to which a search for nearest neighbours takes only a few seconds
 _USUAL_NEIGHBOURS, _NEIGHBOURS_IN_ALL = 10, 500_000
 _TITLE_WORDS = 6  # of a long title that are keys, where no search for neighbours makes up for the others
-_LINK_THRESHOLD = 0.4  # so that one of two equally good partners, who score 0.5 each at most, is kept and flagged
+_LINK_THRESHOLD = 0.42  # so that one of two equally good partners, who score 0.5 each at most, is kept and flagged
 MOST_ATTRIBUTES, MOST_KEYS = 100, 12
 
 
@@ -70,7 +70,7 @@ def _plan(attributes: dict[Attribute, Group], traits: Traits, ids: Sequence[str 
         comparisons=tuple(comparisons),
         record_matcher=Step("logistic"),
         trainer=Step("selftaught"),
-        clusterer=Step("average_link", {"charge_once": True, "coverage_power": 1.3, "copies_power": 0.5}),
+        clusterer=Step("average_link", {"charge_once": True, "coverage_power": 1.2, "copies_power": 1.0}),
         sources=tuple(sources),
     )
 

@@ -49,7 +49,7 @@ class Traits:
 
     @property
     def base_log_odds(self) -> float:
-        return -6.0 if self.has_people else -3.5
+        return -6.0 if self.has_people else -3.3
 
 
 def _is_a_person(name: Sequence[Attribute]) -> bool:
@@ -80,7 +80,8 @@ def _of_a_name(name: Name, others: Sequence[Attribute], traits: Traits) -> Recip
     if _is_a_person(name):
         whole = _apply(further["whole_person"], record, **named) if named and traits.small else []
         return _apply(naming["person"], name) + whole + (_apply(further["crowded"], record) if traits.crowded else [])
-    found = [_also_reading(slid, each) for each in _apply(naming.get(name[0].kind, naming["other"]), name)]
+    recipe = naming["thing"] * (name[0].kind != "country_name") + naming.get(name[0].kind, naming["other"])
+    found = [_also_reading(slid, each) for each in _apply(recipe, name)]
     coded = [*name, *(attribute for attribute in others if attribute.kind in (*TEXT_KINDS, "code", "identifier"))]
     found += _apply(further["codes"], coded) + _apply(further["whole_thing"], record, **named)
     found += _apply(further["among_people"], name) if traits.has_people else []

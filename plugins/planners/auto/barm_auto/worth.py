@@ -85,8 +85,10 @@ class Verdicts:
 
     @property
     def _has_events(self) -> bool:
-        """Firms and people have events, whereas works and products have variants."""
-        return self.as_events or any(part.kind in ("organisation", *NAME_KINDS) for part in self.name)
+        """Firms and people have events, whereas works and products have variants. What has offices is a firm."""
+        places = (self.findings.get(a.name) for a in self.attributes if a.kind in _PLACES)
+        is_a_firm = any(self._has_offices(place) for place in places if place)
+        return self.as_events or is_a_firm or any(part.kind in ("organisation", *NAME_KINDS) for part in self.name)
 
     @cached_property
     def _names_identify(self) -> bool:

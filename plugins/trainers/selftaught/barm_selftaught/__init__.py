@@ -20,7 +20,7 @@ class SelfTaught:
     assumes, and correct what it ends with.
     """
 
-    rounds: int = field(default=4, validator=validators.gt(0))
+    rounds: int = field(default=3, validator=validators.gt(0))
     label_weight: float = field(default=1, validator=validators.gt(0))
 
     def train(
@@ -66,7 +66,7 @@ class SelfTaught:
         calibration, odds = blended(0.0), odds + match_rate
         tested = evolve(tested, base_log_odds=tested.base_log_odds + match_rate)
         for _ in range(self.rounds):
-            labels = labeller.labels(odds).overruled(verdicts, self.label_weight).thinned()
+            labels = labeller.labels(odds).overruled(verdicts, self.label_weight).thinned(odds)
             if not labels.trust:
                 break
             matcher.fit(tested[labels.pairs], labels.matches, labels.weights)

@@ -7,31 +7,38 @@ from barm_core import Floats, PositioningMatrix, components
 from .ranking import Ranking
 
 _SURE = 2.0  # prior log odds of the pairs that count in a link: weaker second claims are mostly look-alikes
-_THE_RULE = 0.5  # duplicates per match, from which they are taken as the rule and cost nothing
+_THE_RULE = 0.4  # duplicates per match, from which they are taken as the rule and cost nothing
+_LOOKED_UP = 0.1  # the odds for a table that is looked up in a register ten times its size, or more
 _NEVER_RARE = 0.1  # the lowest odds in deduplication, where the user has asked for duplicates
 
 
 def duplicate_odds(pairs: PositioningMatrix, odds: Floats, declared: tuple[float, ...]) -> tuple[float, ...]:
     """The declared odds, and for the other sources an estimate from the pairs that the priors believe."""
-    sure, estimate = (odds > _SURE, _from_partners) if pairs.table.linking else (odds > 0, _from_own_pairs)
-    return tuple(
-        estimate(pairs[sure], odds[sure], source) if np.isnan(given) else given for source, given in enumerate(declared)
-    )
+    if pairs.table.linking:
+        found = _in_a_link(pairs[odds > _SURE], odds[odds > _SURE])
+    else:
+        found = [_from_own_pairs(pairs[odds > 0], source) for source in range(len(declared))]
+    return tuple(own if np.isnan(given) else given for own, given in zip(found, declared, strict=True))
+
+
+def _in_a_link(pairs: PositioningMatrix, odds: Floats) -> list[float]:
+    """A small table that is looked up in a large register may well repeat itself, even if no sure pair shows it."""
+    seen = np.array([_from_partners(pairs, odds, source) for source in (0, 1)])
+    sizes = np.array([side.stop - side.start + 1 for side in pairs.table.sides])
+    looked_up = np.interp(sizes[::-1] / sizes, [1, 10], [0, _LOOKED_UP]) * (1 - seen[::-1])
+    return [float(each) for each in np.minimum(seen + looked_up, 1)]
 
 
 def _from_partners(pairs: PositioningMatrix, odds: Floats, source: int) -> float:
-    """In a link, duplicates show as identical records, and as several records that want one partner."""
+    """Duplicates show as several records whose best partner is the same."""
     own, other = (pairs.right, pairs.left) if source else (pairs.left, pairs.right)
     is_best = Ranking.among(own, odds).is_best
-    wanted, copies = other[is_best], np.sum(pairs.table.counts[own[is_best]] - 1)
-    # Look-alikes on both sides also crowd round one partner, but they leave other partners free.
-    taken, on_offer = len(np.unique(wanted)), len(np.unique(other))
-    duplicates = copies + (max(len(wanted) - on_offer, 0) + len(wanted) - taken) / 2
-    # Near variants look like duplicates too, and where these are few they are mostly variants: hence the square.
-    return float(min(((duplicates + 1) / (taken + 3) / _THE_RULE) ** 2, 1.0))
+    records, partners = pairs.table.counts[own[is_best]].sum(), len(np.unique(other[is_best]))
+    # Look-alikes share a partner too, and where few records do, those are mostly look-alikes: hence the cube.
+    return float(min(((records - partners + 1) / (partners + 3) / _THE_RULE) ** 3, 1.0))
 
 
-def _from_own_pairs(pairs: PositioningMatrix, odds: Floats, source: int) -> float:
+def _from_own_pairs(pairs: PositioningMatrix, source: int) -> float:
     """In deduplication: the matches within a source, against a quarter of what a random cut of one table gives."""
     table = pairs.table
     groups, is_own = components(len(table), pairs.left, pairs.right), table.source == source

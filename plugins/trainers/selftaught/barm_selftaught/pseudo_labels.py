@@ -6,11 +6,11 @@ import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
 
-from barm_core import Floats, Mask
+from barm_core import Floats, Mask, probability
 
 _HALF_TRUST = 20  # examples of the rarer class at which the matcher and the priors have equal say
 _FEWEST = 3
-_MOST_PER_CLASS = 25_000
+_MOST, _LEAST_SURPRISE = 50_000, 0.01
 
 
 @frozen(eq=False)
@@ -49,13 +49,14 @@ class PseudoLabels:
         ]
         return self.of(*parts, *((np.flatnonzero(verdicts == label), label, weight) for label in (True, False)))
 
-    def thinned(self) -> Self:
-        """A large class is sampled evenly, heavy examples first, and its weights grow to make up."""
-        parts = []
-        for label in (True, False):
-            pairs, weights = self.pairs[self.matches == label], self.weights[self.matches == label]
-            if len(pairs) > _MOST_PER_CLASS:
-                step = weights.sum() / _MOST_PER_CLASS
-                weights = np.diff(np.floor(np.cumsum(weights) / step), prepend=0) * step
-            parts.append((pairs, label, weights))
-        return self.of(*parts)
+    def thinned(self, odds: Floats) -> Self:
+        """Many labels are sampled, each as far as it surprises these odds, and the weights grow to make up.
+
+        This is local case-control sampling: what the odds already explain hardly moves a fit.
+        """
+        if len(self.pairs) <= _MOST:
+            return self
+        surprise = self.weights * (probability(np.where(self.matches, -1, 1) * odds[self.pairs]) + _LEAST_SURPRISE)
+        chances = np.minimum(surprise * _MOST / surprise.sum(), 1)
+        kept = np.diff(np.floor(np.cumsum(chances)), prepend=0) > 0
+        return type(self)(self.pairs[kept], self.matches[kept], self.weights[kept] / chances[kept])

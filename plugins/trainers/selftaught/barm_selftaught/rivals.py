@@ -11,12 +11,12 @@ from barm_core import Floats, PositioningMatrix, Table, probability
 from .pseudo_labels import PseudoLabels
 from .ranking import Places, Ranking
 
-_FEW_DUPLICATES = 0.4  # duplicate odds below which a runner-up can be taken for a non-match
+_FEW_DUPLICATES = 0.25  # duplicate odds below which a runner-up can be taken for a non-match
 _PSEUDO_COUNT = 5  # of matches and of non-matches, which keep a small table's match rate near one half
 _BENEFIT_OF_DOUBT = 2.0  # log odds. Without it, a winner once doubted teaches the matcher to doubt its like.
 _FURTHEST = 2.0  # log odds that the priors may rise before anything is learnt, and that caution may take off
 _SURE, _DOUBTFUL, _FEWEST_SURE = 3.0, 2.0, 0.35  # log odds, and the sure winners for each doubtful one in a usual link
-_SHRINKAGE = 0.63  # log odds by which soft labels pull a high or a low match rate towards one half
+_SHRINKAGE = 0.6  # log odds by which soft labels pull a high or a low match rate towards one half
 
 
 def sides_with_one_partner(table: Table, duplicate_odds: tuple[float, ...]) -> tuple[int, ...]:

@@ -109,9 +109,11 @@ def test_a_users_label_replaces_ours_and_thinning_keeps_each_class_s_weight():
     ours = PseudoLabels.of((np.arange(3), True, 1.0), (np.arange(3, 100_000), False, 0.5))
     verdicts = np.full(100_000, np.nan)
     verdicts[0] = 0
-    labels = ours.overruled(verdicts, 10).thinned()
+    odds = np.where(np.arange(100_000) < 500, 1.0, -12.0)
+    labels = ours.overruled(verdicts, 10).thinned(odds)
     assert labels.matches[labels.pairs == 0].tolist() == [False]
-    assert len(labels.pairs) < 26_000
+    assert len(labels.pairs) <= 50_000
+    assert np.isin(np.arange(500), labels.pairs).all()  # those that the odds do not already explain
     assert (labels.weight(True), labels.weight(False)) == (2, pytest.approx(ours.weight(False) + 10, rel=1e-4))
 
 

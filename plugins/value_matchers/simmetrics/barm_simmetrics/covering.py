@@ -43,6 +43,30 @@ class CoveredWords:
 
 
 @frozen
+class TellingWords:
+    """Tversky's index of the words with a counterpart: shared / (shared + 1/2 + 3/4 swapped + 1/4 added).
+
+    A word's rarity runs from 0 to 1. A shared word weighs its rarity squared, and one without a
+    counterpart its rarity: those of the text that has less of them are swapped, and the other's are added.
+    Unlike a cosine, it is low for equal names of common words.
+    """
+
+    @textkit.any_alternative
+    def prepare(self, table: Table, attributes: tuple[str, ...], statistics: Statistics) -> Compare:
+        bags, find = textkit.words(table, attributes), _counterparts(table, attributes)
+        rarity = textkit.rarity(bags.counts(statistics))
+        squared = rarity**2
+
+        def score(one: Rows, other: Rows) -> Scores:
+            found = find(one, other)
+            (short, whole), lacking = found.lacking(squared, partly=True), found.lacking(rarity, partly=True)[0]
+            shared = np.maximum((whole - short).min(axis=0), 0)
+            return np.asarray(shared / (shared + 0.5 + 0.75 * lacking.min(axis=0) + 0.25 * lacking.max(axis=0)))
+
+        return on_rows(bags.codes, score)
+
+
+@frozen
 class SwappedWords:
     """0 if two names are alike but for a word of each, as in Erickson Dental and Erickson Motors, and 1 if not.
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import barm_core as barm
-from barm_simmetrics.covering import CoveredWords, SwappedWords
+from barm_simmetrics.covering import CoveredWords, SwappedWords, TellingWords
 
 
 def covered(one, other, of="worse"):
@@ -62,3 +62,20 @@ def test_a_word_that_only_one_table_uses_is_no_swap():
     table = barm.Table.of({"name": ["reds team"] * 20}, {"name": ["reds season"] * 19 + ["blues season"]})
     compare = SwappedWords().prepare(table, ("name",), barm.Statistics())
     assert compare(np.array([0]), np.array([20])) == 1
+
+
+def test_telling_words_is_tverskys_index_with_rare_words_counting_for_more():
+    names = [
+        "quill dental",
+        "quill motors group",
+        "quill dental",
+        "general store",
+        "general store",
+        *["general store"] * 95,
+    ]
+    compare = TellingWords().prepare(barm.Table.of({"name": names}), ("name",), barm.Statistics())
+    quill, general = (np.log(200 / count) / np.log(100) for count in (3, 97))
+    swapped, same_and_rare, same_and_common = compare(np.array([0, 0, 3]), np.array([1, 2, 4]))
+    assert swapped == pytest.approx(quill**2 / (quill**2 + 1 / 2 + 3 / 4 + 2 / 4))
+    assert same_and_rare == pytest.approx((quill**2 + 1) / (quill**2 + 1 + 1 / 2))
+    assert same_and_common == pytest.approx(2 * general**2 / (2 * general**2 + 1 / 2))
