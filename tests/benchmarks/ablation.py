@@ -50,6 +50,7 @@ SWITCHES = {
     "the winners' match rate": returning(rivals.FromRivals, "match_rate", 0.0),
     "the label shift": returning(rivals.FromRivals, "prior_shift", 0.0),
     "caution": returning(rivals.FromRivals, "caution", 0.0),
+    "strays": returning(clusters.FromClusters, "_strays", np.False_),
     "tight clusters": patch.object(clusters, "_TIGHT", np.inf),
     "the odds of a lookup": patch.object(duplicates, "_LOOKED_UP", 0.0),
     "learning": patch.object(pseudo_labels, "_FEWEST", np.inf),

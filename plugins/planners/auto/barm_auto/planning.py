@@ -70,7 +70,7 @@ def _plan(attributes: dict[Attribute, Group], traits: Traits, ids: Sequence[str 
         comparisons=tuple(comparisons),
         record_matcher=Step("logistic"),
         trainer=Step("selftaught"),
-        clusterer=Step("average_link", {"charge_once": True, "coverage_power": 1.2, "copies_power": 1.0}),
+        clusterer=Step("average_link", {"charge_once": True, "coverage_power": 1.4, "copies_power": 1.0}),
         sources=tuple(sources),
     )
 

@@ -7,6 +7,7 @@ from barm_core import (
     Clusterer,
     Constraints,
     Floats,
+    Mask,
     PositioningMatrix,
     Rows,
     in_parallel,
@@ -16,8 +17,10 @@ from barm_core import (
 
 from .match_rate import match_rate
 from .pseudo_labels import PseudoLabels
+from .ranking import Ranking
 
 _TIGHT, _USUAL, _LENIENT = 2.0, 0.0, -1.0  # the log odds at which clusters are cut
+_STRAY, _DWARFED = -4.0, 3  # the log odds and the ratio of sizes from which a group may be another's stray
 
 
 @frozen(eq=False)
@@ -39,7 +42,7 @@ class FromClusters:
         clusterings = in_parallel(self._entities, [odds - cut for cut in (_TIGHT, _USUAL, _LENIENT)])
         tight, usual, lenient = map(self.pairs.within, clusterings)
         matches = tight | (usual & (odds > _LENIENT))
-        others = ~matches & ~(lenient & (odds > _LENIENT))
+        others = ~matches & ~(lenient & (odds > _LENIENT)) & ~self._strays(clusterings[1], odds)
         return PseudoLabels.of((np.flatnonzero(matches), True, 1.0), (np.flatnonzero(others), False, 1.0))
 
     def prior_shift(self, odds: Floats, fitted_to: PseudoLabels) -> float:
@@ -52,3 +55,12 @@ class FromClusters:
 
     def _entities(self, odds: Floats) -> Rows:
         return weigh_and_cluster(self.clusterer, self.pairs, probability(odds), self.constraints)[1]
+
+    def _strays(self, entities: Rows, odds: Floats) -> Mask:
+        """The pairs between a small group and the much larger entity that is its nearest: no sure non-matches."""
+        sizes, one, other = np.bincount(entities), entities[self.pairs.left], entities[self.pairs.right]
+        small, large = np.where(sizes[one] > sizes[other], [other, one], [one, other])
+        apart = np.where((one != other) & (odds > _STRAY), odds, -np.inf)
+        nearest = Ranking.among(small, apart).best
+        strays: Mask = (nearest >= 0) & (large[nearest] == large) & (sizes[large] >= _DWARFED * sizes[small])
+        return strays

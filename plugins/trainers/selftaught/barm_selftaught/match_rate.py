@@ -7,7 +7,7 @@ from barm_core import Floats, probability
 _DUPLICATES = 1 / 8, 30  # per record, the fewest and the most that a short list of candidates can show
 _PSEUDO_COUNT = 20  # records or matches, which keep a small table near the priors
 _STEPS = np.arange(-4, 8.1, 0.25)  # the log odds by which the cut may move
-_NEAR, _FEWER, _MORE = 2.0, 0.95, 1.4  # a small step, and the factors by which it may change the number of matches
+_NEAR, _FEWER, _MORE = 3.0, 0.95, 1.4  # a small step, and the factors by which it may change the number of matches
 _GAP, _FEWEST, _BELIEVED = 0.2, 50, 0.2  # the most doubt at a gap, the matches above it, and the share already believed
 
 
