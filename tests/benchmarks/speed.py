@@ -36,7 +36,7 @@ def process(command, timeout, environment=None):
     timer.start()
     for line in child.stdout:
         last = line.strip() or last
-        if "--no-open" in command and "http://" in line:
+        if {"--no-open", "serve"} & {*command} and "http://" in line:
             served = True
             child.terminate()
     _, status, usage = os.wait4(child.pid, 0)
@@ -129,6 +129,9 @@ def commands(folder, given):
         ["report", *tables, "-o", "report.html"],
         ["label", *tables, "-o", "asked.csv", "--no-open"],
         ["audit", *tables, "-o", "audit.csv", "--no-open"],
+        ["index", tables[0], "-o", "reference.index"],
+        ["lookup", tables[-1], "reference.index", "-o", "out.csv"],
+        ["serve", "reference.index", "--port", "0"],
         ["rank", *tables, "--truth", truth],
         ["compare", *tables, "--truth", truth],
         *([["mentions", given.text, "-o", "out.csv"]] if given.text else []),

@@ -29,13 +29,18 @@ def for_labels(plan: Plan, options: Options, rows: int, linking: bool) -> Plan:
         plan = evolve(plan, threshold=0.5, trainer=Step("supervised", {} if linking else {"guess_weight": _CAUTIOUS}))
     elif rows > SMALL or rows >= decided.height * _ROWS_PER_LABEL:
         return plan
-    planned = {_identity(comparison) for comparison in plan.comparisons}
+    planned = [_identity(comparison) for comparison in plan.comparisons]
     added = [comparison for comparison in _more_measures(plan) if _identity(comparison) not in planned]
     return evolve(plan, comparisons=(*plan.comparisons, *added))
 
 
 def _identity(comparison: Comparison) -> tuple[object, ...]:
-    return comparison.plugin, comparison.attributes, comparison.options.get("over"), comparison.margin
+    return (
+        comparison.plugin,
+        comparison.attributes,
+        *map(comparison.options.get, ("over", "of", "within")),
+        comparison.margin,
+    )
 
 
 def _by(plugin: str, *attributes: str, **options: Any) -> Comparison:
@@ -80,6 +85,7 @@ def _more_measures(plan: Plan) -> Iterator[Comparison]:
     if len(record) > 1:
         yield from [*_overlaps(*record), _by("shared_numbers", *record)]
     yield from (_by(measure, *naming) for measure in ("shared_word_count", "levenshtein_distance"))  # these tell length
+    yield from _both_ways("covered_words", *naming)
     yield from _both_ways("found_code", *record)
     yield from _both_ways("found_words", *naming, within=record)
     yield from _both_ways("found_words", *naming, within=record, digits=True)
