@@ -11,7 +11,7 @@ from barm_core import Floats, PositioningMatrix, Table, probability
 from .pseudo_labels import PseudoLabels
 from .ranking import Places, Ranking
 
-_FEW_DUPLICATES = 0.25  # duplicate odds below which a runner-up can be taken for a non-match
+_FEW_DUPLICATES = 0.35  # duplicate odds below which a runner-up can be taken for a non-match
 _PSEUDO_COUNT = 5  # of matches and of non-matches, which keep a small table's match rate near one half
 _BENEFIT_OF_DOUBT = 2.0  # log odds. Without it, a winner once doubted teaches the matcher to doubt its like.
 _FURTHEST = 2.0  # log odds that the priors may rise before anything is learnt, and that caution may take off
